@@ -79,7 +79,7 @@ class Bench:
         results = self.folder / "unchanged"
         verdicts: Counter[str] = Counter()
         seconds = []
-        for _ in range(self.options.runs):
+        for number in range(1, self.options.runs + 1):
             gate = call(
                 *("ctest", "--test-dir", self.options.tree, "-L", "|".join(GROUPS)),
                 *("--no-tests=error", "--output-on-failure"),
@@ -96,7 +96,10 @@ class Bench:
                 thresholds,
             )
             report = json.loads(judged.output)
-            verdicts[report["verdict"]] += 1
+            # The gate is what ctest said. Checking again tells a skip from a pass.
+            verdict = report["verdict"] if gate.code == 0 else "fail"
+            verdicts[verdict] += 1
+            print(f"run {number}: {verdict}, {gate.seconds:.2f} s", flush=True)
             for problem in report["runs"][0]["problems"]:
                 if problem["verdict"] != "improved":
                     print(f"  {problem['verdict']}: {problem['text']}")
