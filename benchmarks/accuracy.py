@@ -106,6 +106,21 @@ class Bench:
         print(f"unchanged runs: {dict(verdicts)}")
         print(f"under ctest: median {median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
+    def compare(self) -> None:
+        runs = sorted(run for run in self.folder.glob("unchanged/*") if not run.is_symlink())
+        if not runs:
+            raise SystemExit("compare reads the runs of false_alarms, so run that part first")
+        for count in (1, 3, 7):
+            verdicts: Counter[str] = Counter()
+            for first in range(len(runs) - 2 * count + 1):
+                sides = [
+                    f"--{'before' if place < count else 'after'}={runs[first + place]}"
+                    for place in range(2 * count)
+                ]
+                done = call(self.umgate, "compare", "--format=json", *sides)
+                verdicts[json.loads(done.output)["verdict"]] += 1
+            print(f"{count} unchanged runs against the next {count}: {dict(verdicts)}")
+
     def cost(self) -> None:
         thresholds = self.calibration(self.umgate, GROUPS)
         listing = json.loads(call(self.umgate, "list", *GROUPS, "--format=json").output)
@@ -181,7 +196,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["nvbandwidth", "false_alarms", "cost", "slowdown", "neighbour"]
+    parts = ["nvbandwidth", "false_alarms", "compare", "cost", "slowdown", "neighbour"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="a build tree or an installed one")
     parser.add_argument("--output", type=Path, required=True, help="folder for all results")
