@@ -45,9 +45,8 @@ fs::path keep_old(const fs::path& output) {
 std::string margins_text(const ThresholdFile& file) {
   TextTable table({"ratio", ">value", "bounds", ">margin"});
   for (const Bound& bound : file.bounds) {
-    const double value = bound.baseline.value().value;
-    table.add({bound.id, number_text(value), range_text(bound),
-               fmt::format("{:.1f}%", 100 * (bound.max.value() / value - 1))});
+    table.add({bound.id, number_text(bound.baseline.value().value), range_text(bound),
+               fmt::format("{:.1f}%", 100 * margin_of(bound))});
   }
   return table.text();
 }
@@ -87,6 +86,9 @@ int execute_calibrate(const Arguments& arguments) {
         fmt::format("warning: with fewer than {} runs the margin is the tolerance alone, which "
                     "may be too tight for this machine",
                     least_runs));
+  }
+  if (const auto loose = loose_margins(runs, file.bounds, tolerance); !loose.empty()) {
+    warn("warning: " + loose);
   }
   if (!has_extension(output, ".toml")) warn("warning: in a folder, only .toml files are loaded");
   const fs::path kept = keep_old(output);

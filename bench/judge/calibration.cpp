@@ -3,13 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include <umgate/error.hpp>
 
+#include "judge/attempt.hpp"
 #include "judge/words.hpp"
 
 namespace umgate {
 namespace {
+
+// The loss that people calibrate in order to catch.
+constexpr double promised_loss = 0.10;
+
+double least_margin(const JudgedRatio& ratio, Tolerance tolerance) {
+  return std::max(tolerance.least, ratio.host_bound ? tolerance.host : 0);
+}
 
 void check_alike(const JudgedRun& first, const JudgedRun& other) {
   const bool pool = first.facts.contains(fact::machine);
@@ -58,7 +67,7 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
     denominators.push_back(ratio->denominator.seconds.value);
   }
   const double centre = median(values);
-  const double least = std::max(tolerance.least, seen.front()->host_bound ? tolerance.host : 0);
+  const double least = least_margin(*seen.front(), tolerance);
   const double factor =
       std::max(1 + least, values.size() >= least_runs ? prediction_factor(values) : 1);
   Bound bound;
@@ -75,6 +84,29 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
     bound.denominator = seen.front()->denominator.name;
   }
   return bound;
+}
+
+double margin_of(const Bound& bound) {
+  return bound.max.value() / bound.baseline.value().value - 1;
+}
+
+std::string loose_margins(const std::vector<JudgedRun>& runs, const std::vector<Bound>& bounds,
+                          Tolerance tolerance) {
+  std::map<std::string, double> least;
+  for (const auto& run : runs) {
+    for (const auto& scenario : run.scenarios) {
+      for (const auto& ratio : scenario.ratios) least[ratio.id] = least_margin(ratio, tolerance);
+    }
+  }
+  std::vector<std::string> loose;
+  for (const Bound& bound : bounds) {
+    // What rounds to the same percentage is no news.
+    if (margin_of(bound) < std::max(promised_loss, least.at(bound.id)) + 0.005) continue;
+    add_once(loose, fmt::format("{} ({:.0f}%)", bound.id, 100 * margin_of(bound)));
+  }
+  if (loose.empty()) return "";
+  return "the runs varied so much that a loss under these margins passes: " + join(loose) +
+         "; more runs or a quieter host would narrow them";
 }
 
 ThresholdFile calibrate(const std::vector<JudgedRun>& runs, Tolerance tolerance) {

@@ -22,6 +22,14 @@ std::optional<Finding> unfit(const JudgedRun& run);
 Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const JudgedRatio*>& seen,
                        Tolerance tolerance);
 
+/// The margin of a bound that `calibrated_bound` made, as a fraction.
+double margin_of(const Bound& bound);
+
+/// A warning that names the bounds which the variation of `runs`, not the tolerance, made too wide
+/// to catch a loss of 10%. Empty if there are none.
+std::string loose_margins(const std::vector<JudgedRun>& runs, const std::vector<Bound>& bounds,
+                          Tolerance tolerance);
+
 /// Bounds for every ratio that the runs measured. It is keyed by the runs' `machine` if they have
 /// one, or else by their GPU's UUID. Throws InputError if they mix GPUs or sizes, or hold no ratio.
 ThresholdFile calibrate(const std::vector<JudgedRun>& runs, Tolerance tolerance);

@@ -37,34 +37,58 @@ std::vector<std::vector<Seen>> by_ratio(const std::vector<JudgedRun>& runs) {
   return groups;
 }
 
+bool disturbed(const Seen& seen) { return !seen.scenario->disturbances.empty(); }
+
+// A disturbed baseline is slow and its margin wide, so that a real loss would fit inside. Such runs
+// are left out, as `calibrate` refuses them, unless there is no other to show.
+std::vector<Seen> baseline_of(std::vector<Seen> before, std::vector<std::string>& notes) {
+  if (!std::ranges::all_of(before, disturbed) && std::erase_if(before, disturbed) > 0) {
+    add_once(notes, before.front().scenario->name + ": disturbed runs before are left out");
+  }
+  return before;
+}
+
 ComparedRatio compare_ratio(const std::vector<Seen>& before, const std::vector<Seen>& after,
                             Tolerance tolerance) {
   std::vector<const JudgedRatio*> baseline;
-  std::vector<std::string> disturbances;
-  for (const auto& [scenario, ratio] : before) {
-    baseline.push_back(ratio);
-    for (const auto& text : scenario->disturbances) add_once(disturbances, "before, " + text);
-  }
+  std::ranges::transform(before, std::back_inserter(baseline), &Seen::ratio);
   const JudgedScenario& first = *before.front().scenario;
   const Bound bound = calibrated_bound(first, baseline, tolerance);
   std::vector<Observation> observations;
   for (const auto& [scenario, ratio] : after) {
-    Observation& observation = observations.emplace_back(Observation{*ratio, disturbances});
-    observation.ratio.bound = bound;
-    for (const auto& text : scenario->disturbances) add_once(observation.disturbances, text);
+    observations.emplace_back(Observation{*ratio, scenario->disturbances}).ratio.bound = bound;
+  }
+  JudgedRatio decided = decide(std::move(observations));
+  if (disturbed(before.front())) {
+    decided.verdict = Verdict::inconclusive;
+    decided.outvoted = false;
+    decided.note = "measured while disturbed: before, " + join(first.disturbances);
   }
   const JudgedRatio* typical = *std::ranges::min_element(baseline, {}, [&](auto* ratio) {
     return std::abs(ratio->estimate.value - bound.baseline.value().value);
   });
-  return {first.name, first.size, *typical, decide(std::move(observations)), bound};
+  return {first.name, first.size, *typical, std::move(decided), bound};
 }
 
-// Scenarios that broke, or never got the GPU.
+// Whether it broke, or did not have the GPU to itself where it had to. What other bounds than the
+// comparison's made of its ratios does not count.
+bool stopped(const JudgedScenario& scenario) {
+  return scenario.verdict == Verdict::error ||
+         (scenario.verdict == Verdict::inconclusive && !scenario.reason.empty());
+}
+
+bool stopped(const std::vector<JudgedRun>& runs, const std::string& name) {
+  return std::ranges::any_of(runs, [&](const JudgedRun& run) {
+    return std::ranges::any_of(run.scenarios, [&](const JudgedScenario& scenario) {
+      return scenario.name == name && stopped(scenario);
+    });
+  });
+}
+
 void add_stopped(const std::vector<JudgedRun>& runs, std::vector<Finding>& findings) {
   for (const auto& run : runs) {
     for (const auto& scenario : run.scenarios) {
-      const bool busy = scenario.verdict == Verdict::inconclusive && scenario.ratios.empty();
-      if (scenario.verdict != Verdict::error && !busy) continue;
+      if (!stopped(scenario)) continue;
       const auto ratio = std::ranges::find(scenario.ratios, Verdict::error, &JudgedRatio::verdict);
       findings.push_back(
           {scenario.verdict,
@@ -74,11 +98,16 @@ void add_stopped(const std::vector<JudgedRun>& runs, std::vector<Finding>& findi
   }
 }
 
-bool stopped(const std::vector<JudgedRun>& runs, const std::string& name) {
-  return std::ranges::any_of(runs, [&](const JudgedRun& run) {
-    const auto scenario = std::ranges::find(run.scenarios, name, &JudgedScenario::name);
-    return scenario != run.scenarios.end() && scenario->verdict >= Verdict::inconclusive;
-  });
+void note_margins(const std::vector<JudgedRun>& before, Tolerance tolerance,
+                  Comparison& comparison) {
+  std::vector<Bound> margins;
+  std::ranges::transform(comparison.ratios, std::back_inserter(margins), &ComparedRatio::margin);
+  add_once(comparison.notes, loose_margins(before, margins, tolerance));
+  if (before.size() >= least_runs) return;
+  comparison.notes.push_back(
+      fmt::format("with fewer than {} runs before, the margin is the tolerance alone, which noise "
+                  "often crosses; take 7 runs a side",
+                  least_runs));
 }
 
 }  // namespace
@@ -112,10 +141,10 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
     } else if (match->front().scenario->revision != then[0].scenario->revision) {
       add_once(comparison.notes, then[0].scenario->name + " was revised, so it is not compared");
     } else {
-      comparison.ratios.push_back(compare_ratio(then, *match, tolerance));
+      comparison.ratios.push_back(
+          compare_ratio(baseline_of(then, comparison.notes), *match, tolerance));
       const JudgedRatio& ratio = all.ratios.emplace_back(comparison.ratios.back().after);
-      if (ratio.verdict == Verdict::pass && ratio.note.starts_with("outside"))
-        comparison.notes.push_back(ratio.id + ": " + ratio.note);
+      if (ratio.outvoted) comparison.notes.push_back(ratio.id + ": " + ratio.note);
     }
   }
   if (!gone.empty()) {
@@ -126,10 +155,7 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
       comparison.notes.push_back(std::move(text));
     }
   }
-  if (before.size() < least_runs) {
-    comparison.notes.push_back(fmt::format(
-        "with fewer than {} runs before, the margin is the tolerance alone", least_runs));
-  }
+  note_margins(before, tolerance, comparison);
   if (!all.ratios.empty()) conclude(all);
   comparison.verdict = all.verdict;
   for (const auto& finding : comparison.findings) {

@@ -114,9 +114,11 @@ JudgedRatio decide(std::vector<Observation> observations) {
   if (green > red) {
     std::string note =
         red > 0 ? fmt::format("outside in {} of {} processes, so not confirmed", red, all) : "";
-    return count(Standing::gain) > count(Standing::inside)
-               ? last_in(Standing::gain, Verdict::improved, std::move(note))
-               : last_in(Standing::inside, Verdict::pass, std::move(note));
+    JudgedRatio ratio = count(Standing::gain) > count(Standing::inside)
+                            ? last_in(Standing::gain, Verdict::improved, std::move(note))
+                            : last_in(Standing::inside, Verdict::pass, std::move(note));
+    ratio.outvoted = red > 0;
+    return ratio;
   }
   if (count(side) >= 2 && count(side) > green) {
     return last_in(side, Verdict::fail, fmt::format("outside in {} of {} processes", red, all));

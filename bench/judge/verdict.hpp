@@ -48,6 +48,8 @@ struct JudgedRatio {
   std::string note;
   /// Whether a fresh process should measure it again.
   bool unsettled = false;
+  /// Whether it is green although some process was outside.
+  bool outvoted = false;
   /// Whether a bound was set aside because it holds for another size.
   bool other_size = false;
 

@@ -95,8 +95,7 @@ std::string change_text(double before, double after) {
 }
 
 std::string margin_text(const ComparedRatio& pair) {
-  return fmt::format("{:.1f}%",
-                     100 * (pair.margin.max.value() / pair.margin.baseline.value().value - 1));
+  return fmt::format("{:.1f}%", 100 * margin_of(pair.margin));
 }
 
 std::string arm_time_text(const JudgedArm& arm) {

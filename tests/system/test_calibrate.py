@@ -50,6 +50,18 @@ def test_the_margin_follows_the_runs_but_never_under_the_tolerance(
     assert bound["max"] == pytest.approx(top, abs=0.1)
 
 
+@pytest.mark.parametrize(
+    ("colds", "tolerance", "warned"),
+    [((98, 100, 102), 0.05, True), ((98, 100, 102), 0.3, False), ((99.4, 100, 100.6), 0.05, False)],
+)
+def test_a_margin_that_the_runs_widened_past_a_tenth_is_pointed_out(
+    box: Sandbox, colds: tuple[float, ...], tolerance: float, warned: bool
+) -> None:
+    words = ("--tolerance", tolerance, "--output", "c.toml", "--gpu", "Tesla T4")
+    made = box.umgate("calibrate", *tables(box, *colds), *words)
+    assert (made.code, "cold/prefetched (" in made.err) == (0, warned)
+
+
 def test_a_calibration_follows_its_gpu_through_a_new_driver(box: Sandbox) -> None:
     assert calibrate(box).code == 0
     run = cold(box, sim_driver="600.1")

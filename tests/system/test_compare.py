@@ -1,5 +1,7 @@
 """`compare`: before against after."""
 
+import json
+
 import pytest
 from harness import Outcome, Sandbox
 from lesson import FIRST_RUN, SECOND_RUN
@@ -71,3 +73,44 @@ def test_a_busy_gpu_is_no_regression(box: Sandbox) -> None:
     measure(box, "before")
     measure(box, "after", sim_fault="neighbour", strict=1)
     assert compared(box).code == compared(box, "--strict").code == 4
+
+
+def test_a_disturbed_baseline_hides_no_regression(box: Sandbox) -> None:
+    for seed in "abc":
+        measure(box, "before", "link", sim_fault="neighbour", sim_seed=seed)
+    measure(box, "after", "link", sim_fault="slow-all:1.4")
+    run = compared(box)
+    assert {ratio["verdict"] for ratio in run.json["ratios"]} == {"inconclusive"}
+    assert "before, another process" in run.ratio("pinned-in/link-floor")["note"]
+
+    measure(box, "before", "link")
+    run = compared(box)
+    assert (run.code, run.ratio("pinned-in/link-floor")["verdict"]) == (1, "fail")
+    assert any("link: disturbed runs before are left out" in note for note in run.json["notes"])
+
+
+def test_strict_is_inconclusive_on_a_stored_run_that_had_a_neighbour(box: Sandbox) -> None:
+    measure(box, "before", "link")
+    measure(box, "after", "link")
+    (result,) = (box.folder / "after" / "latest").glob("link*.json")
+    stored = json.loads(result.read_text())
+    stored["context"]["umgate"]["processes"][0]["neighbour"] = True
+    result.write_text(json.dumps(stored))
+    assert (compared(box).code, compared(box, "--strict").code) == (0, 4)
+
+
+def test_a_failed_bound_does_not_hide_a_ratio_that_is_gone(box: Sandbox) -> None:
+    times = {"link:pinned-in": 5.5, "link:explicit": 0.8, "link:pinned-out": 5.5}
+    box.table("before/t.json", times)
+    del times["link:pinned-out"]
+    box.table("after/t.json", times)
+    box.write("low.toml", 'format = 1\n[ratios]\n"pinned-in/explicit" = { max = 2 }\n')
+    run = compared(box, "--strict", "--thresholds", "low.toml")
+    assert (run.code, "not after: pinned-out/pinned-in" in run.out) == (1, True)
+
+
+def test_a_margin_that_would_pass_a_real_loss_is_pointed_out(box: Sandbox) -> None:
+    before = [box.table(f"{t}.json", {"cold": t, "prefetched": 1}) for t in (98, 100, 102)]
+    after = box.table("after.json", {"cold": 120, "prefetched": 1})
+    run = box.umgate("compare", *(f"--before={path}" for path in before), "--after", after)
+    assert (run.code, "cold/prefetched (26%)" in run.out) == (0, True)
