@@ -12,7 +12,7 @@ target_link_libraries(umgate_internal INTERFACE umgate_api fmt::fmt)
 
 # All but the scenarios, main, and what the simulator stands in for.
 file(GLOB core_sources CONFIGURE_DEPENDS cli/*.cpp cuda/*.cpp judge/*.cpp measure/*.cpp report/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/(cli/main|cuda/platform)\\.cpp$")
+list(FILTER core_sources EXCLUDE REGEX "/(cli/main|cuda/platform[a-z_]*)\\.cpp$")
 add_library(umgate_core STATIC ${core_sources})
 target_compile_definitions(umgate_core PRIVATE UMGATE_VERSION="${PROJECT_VERSION}")
 # Users of the installed package need none of what is only headers.
@@ -25,8 +25,8 @@ foreach(source IN LISTS core_sources)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 # The host's loops are timed, so they are optimised alike in every build type.
-set_source_files_properties(cuda/buffer.cpp PROPERTIES COMPILE_OPTIONS -O3
-                                                       SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cuda/buffer.cpp cuda/platform_memory.cpp
+                            PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(umgate_core PRIVATE ${umgate_common_headers} <fmt/format.h>)
 
 # Objects, since nothing refers to a scenario and a linker would leave it in an archive.
@@ -36,7 +36,7 @@ target_link_libraries(umgate_scenarios PRIVATE umgate_api)
 # One unit is as fast as a precompiled header, which would be installed with the objects.
 set_target_properties(umgate_scenarios PROPERTIES UNITY_BUILD ON)
 
-add_library(umgate_hardware STATIC cuda/platform.cpp)
+add_library(umgate_hardware STATIC cuda/platform.cpp cuda/platform_memory.cpp)
 target_link_libraries(umgate_hardware PRIVATE "$<BUILD_INTERFACE:umgate_internal>" umgate_kernels
                       CUDA::cudart_static ${CMAKE_DL_LIBS})
 

@@ -7,7 +7,9 @@ the method.
 
 import argparse
 import json
+import multiprocessing
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -50,6 +52,12 @@ def call(*words: object, **variables: object) -> Finished:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     return Finished(process.returncode, output, time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def stream_memory() -> None:
+    source, copy = bytearray(b"x") * 2**26, bytearray(2**26)
+    while True:
+        copy[:] = source
 
 
 class Bench:
@@ -173,6 +181,32 @@ class Bench:
                 os.killpg(other.pid, signal.SIGKILL)
             other.wait()
 
+    def busy_host(self) -> None:
+        thresholds = self.calibration(self.umgate, GROUPS)
+        blind = self.folder / "without-latency.toml"
+        blind.write_text(re.sub(r", memory_latency_ns = \S+", "", thresholds.read_text()))
+        results = self.folder / "busy-host"
+        jobs = [multiprocessing.Process(target=stream_memory) for _ in range(self.options.jobs)]
+        try:
+            for job in jobs:
+                job.start()
+            time.sleep(1)
+            for _ in range(10):
+                report, _ = self.run(
+                    self.umgate, "link", "--thresholds", thresholds, UMGATE_RESULTS=results
+                )
+                again = call(
+                    self.umgate, "check", results / "latest", "--format=json", "--thresholds", blind
+                )
+                print(
+                    f"link beside {len(jobs)} jobs that copy memory: {report['verdict']}; "
+                    f"without the host's latency: {json.loads(again.output)['verdict']}",
+                    flush=True,
+                )
+        finally:
+            for child in multiprocessing.active_children():
+                child.kill()
+
     def nvbandwidth(self) -> None:
         cases = [case for case, _ in PEER_CASES.values()]
         ours: dict[str, list[float]] = {name: [] for name in [*PEER_CASES, "seconds"]}
@@ -196,13 +230,15 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["nvbandwidth", "false_alarms", "compare", "cost", "slowdown", "neighbour"]
+    parts = ["nvbandwidth", "false_alarms", "compare", "cost", "slowdown", "neighbour", "busy_host"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="a build tree or an installed one")
     parser.add_argument("--output", type=Path, required=True, help="folder for all results")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--runs", type=int, default=30, help="unchanged runs under ctest")
     parser.add_argument("--extra", nargs="+", type=float, default=[0.10, 0.07, 0.06])
+    spare_cores = max(1, len(os.sched_getaffinity(0)) - 2)
+    parser.add_argument("--jobs", type=int, default=spare_cores, help="what makes the host busy")
     parser.add_argument("--slowdown", type=Path, help="default: TREE/bin/umgate-slowdown")
     parser.add_argument("--nvbandwidth", default=shutil.which("nvbandwidth"))
     options = parser.parse_args()

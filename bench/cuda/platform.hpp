@@ -1,7 +1,7 @@
 #pragma once
 
 // What umgate asks of the machine besides the CUDA runtime and its own kernels. `umgate` links
-// platform.cpp and `umgate-sim` links the simulator; no other code knows which.
+// platform*.cpp and `umgate-sim` links the simulator; no other code knows which.
 
 #include <optional>
 #include <string>
@@ -16,6 +16,10 @@ bool simulated();
 double now();
 
 void sleep(double seconds);
+
+/// One reading of how long the CPU waits for a line of main memory, in seconds. It takes a fraction
+/// of a millisecond.
+double memory_latency();
 
 /// A function of NVML by its exported name, or null where the library or the function is absent.
 void* nvml_symbol(const char* name);

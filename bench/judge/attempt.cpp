@@ -7,6 +7,7 @@
 
 #include <umgate/error.hpp>
 
+#include "judge/busy_host.hpp"
 #include "judge/decision.hpp"
 
 namespace umgate {
@@ -24,7 +25,8 @@ JudgedArm arm_in(const Result& result, const ArmDeclaration& declared, std::size
   return arm;
 }
 
-JudgedRatio judge_ratio(const Result& result, const RatioDeclaration& declared, JudgedRatio ratio) {
+JudgedRatio judge_ratio(const Result& result, const RatioDeclaration& declared, JudgedRatio ratio,
+                        bool same_host) {
   const Attempt& attempt = result.attempt.value();
   for (const auto& arm : {declared.numerator, declared.denominator}) {
     if (!attempt.omitted.contains(arm.name)) continue;
@@ -45,7 +47,8 @@ JudgedRatio judge_ratio(const Result& result, const RatioDeclaration& declared, 
     }
     std::ranges::transform(top, bottom, std::back_inserter(seen.rounds), std::divides());
     seen.estimate = sequential_median(seen.rounds);
-    observations.push_back({std::move(seen), attempt.processes[process].disturbances});
+    seen.memory_latency = attempt.processes[process].memory_latency;
+    observations.push_back({std::move(seen), attempt.processes[process].disturbances, same_host});
   }
   return decide(std::move(observations));
 }
@@ -134,9 +137,12 @@ JudgedScenario judge_attempt(const Result& result, const Bounds& bounds, bool st
     if (judged.reason.empty()) judged.reason = "it started and never finished";
     return judged;
   }
+  const ThresholdFile* calibrated = bounds.calibration();
+  const bool same_host =
+      calibrated != nullptr && same_host_setup(calibrated->calibration.value().facts, result.facts);
   for (const auto& declared : scenario.ratios) {
     JudgedRatio ratio = begin_ratio(declared, scenario, bounds, judged);
-    judged.ratios.push_back(judge_ratio(result, declared, std::move(ratio)));
+    judged.ratios.push_back(judge_ratio(result, declared, std::move(ratio), same_host));
   }
   conclude(judged);
   const bool shared = std::ranges::any_of(attempt.processes, &Process::neighbour);

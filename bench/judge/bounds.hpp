@@ -25,6 +25,8 @@ struct Baseline {
   /// The arms' times tell a loss from a gain.
   double numerator_seconds = 0;
   double denominator_seconds = 0;
+  /// Of the host, in seconds; or 0. It tells a busy host from a loss.
+  double memory_latency = 0;
 };
 
 struct Bound {

@@ -61,10 +61,12 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
   std::vector<double> values;
   std::vector<double> numerators;
   std::vector<double> denominators;
+  std::vector<double> latencies;
   for (const JudgedRatio* ratio : seen) {
     values.push_back(ratio->estimate.value);
     numerators.push_back(ratio->numerator.seconds.value);
     denominators.push_back(ratio->denominator.seconds.value);
+    if (ratio->memory_latency > 0) latencies.push_back(ratio->memory_latency);
   }
   const double centre = median(values);
   const double least = least_margin(*seen.front(), tolerance);
@@ -77,8 +79,9 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
   bound.max = centre * factor;
   bound.basis = "measured";
   bound.size = scenario.size;
-  bound.baseline = {scenario.name, scenario.revision, centre, median(numerators),
-                    median(denominators)};
+  bound.baseline = {
+      scenario.name,      scenario.revision,    centre,
+      median(numerators), median(denominators), latencies.empty() ? 0 : median(latencies)};
   if (scenario.name == custom_scenario) {
     bound.numerator = seen.front()->numerator.name;
     bound.denominator = seen.front()->denominator.name;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "judge/attempt.hpp"
+#include "judge/busy_host.hpp"
 #include "judge/calibration.hpp"
 #include "judge/decision.hpp"
 #include "judge/diagnosis.hpp"
@@ -49,14 +50,15 @@ std::vector<Seen> baseline_of(std::vector<Seen> before, std::vector<std::string>
 }
 
 ComparedRatio compare_ratio(const std::vector<Seen>& before, const std::vector<Seen>& after,
-                            Tolerance tolerance) {
+                            Tolerance tolerance, bool same_host) {
   std::vector<const JudgedRatio*> baseline;
   std::ranges::transform(before, std::back_inserter(baseline), &Seen::ratio);
   const JudgedScenario& first = *before.front().scenario;
   const Bound bound = calibrated_bound(first, baseline, tolerance);
   std::vector<Observation> observations;
   for (const auto& [scenario, ratio] : after) {
-    observations.emplace_back(Observation{*ratio, scenario->disturbances}).ratio.bound = bound;
+    observations.push_back({*ratio, scenario->disturbances, same_host});
+    observations.back().ratio.bound = bound;
   }
   JudgedRatio decided = decide(std::move(observations));
   if (disturbed(before.front())) {
@@ -130,6 +132,7 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
   rejudged.facts = after[0].facts;
   JudgedScenario& all = rejudged.scenarios.emplace_back();
   std::vector<std::string> gone;
+  const bool same_host = same_host_setup(before[0].facts, after[0].facts);
   const auto now = by_ratio(after);
   for (const auto& then : by_ratio(before)) {
     const auto match = std::ranges::find_if(now, [&](const std::vector<Seen>& other) {
@@ -142,7 +145,7 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
       add_once(comparison.notes, then[0].scenario->name + " was revised, so it is not compared");
     } else {
       comparison.ratios.push_back(
-          compare_ratio(baseline_of(then, comparison.notes), *match, tolerance));
+          compare_ratio(baseline_of(then, comparison.notes), *match, tolerance, same_host));
       const JudgedRatio& ratio = all.ratios.emplace_back(comparison.ratios.back().after);
       if (ratio.outvoted) comparison.notes.push_back(ratio.id + ": " + ratio.note);
     }

@@ -6,20 +6,25 @@
 #include <cmath>
 #include <limits>
 
+#include "judge/busy_host.hpp"
 #include "judge/words.hpp"
 
 namespace umgate {
 namespace {
 
-enum class Standing { inside, gain, above, below, undecided, disturbed };
+enum class Standing { inside, gain, above, below, undecided, disturbed, busy_host };
+
+// A side that someone removed by hand leaves the other to give the margin.
+double margin_factor(const Bound& bound) {
+  const double centre = bound.baseline.value().value;
+  return std::max(bound.max ? *bound.max / centre : centre / bound.min.value(), 1.0);
+}
 
 // How much slower than calibrated the slower arm is, in margins: above 1 is beyond the margin.
 double slowdown(const Bound& bound, double numerator, double denominator) {
   const Baseline& was = bound.baseline.value();
-  // A side that someone removed by hand leaves the other to give the margin.
-  const double margin = bound.max ? *bound.max / was.value : was.value / bound.min.value();
   return std::max(numerator / was.numerator_seconds, denominator / was.denominator_seconds) /
-         std::max(margin, 1.0);
+         margin_factor(bound);
 }
 
 // The slack keeps a typed figure that equals its bound inside it after conversion of units.
@@ -62,10 +67,33 @@ void apply_backstop(JudgedRatio& ratio) {
   if (ratio.estimate.value < min || ratio.estimate.value > max) ratio.bound = *ratio.backstop;
 }
 
+// Work that waits for memory is taken to slow by no more than the memory did, so that a busy host
+// excuses no larger loss.
+bool host_explains(const JudgedRatio& ratio) {
+  const auto host = host_slowdown(ratio);
+  if (!host) return false;
+  const Bound& bound = ratio.bound.value();
+  const auto explained = [&](const JudgedArm& arm, double was) {
+    const double slower = arm.seconds.value / was;
+    return slower <= margin_factor(bound) || (waits_for_host(arm.part) && slower <= *host);
+  };
+  return explained(ratio.numerator, bound.baseline.value().numerator_seconds) &&
+         explained(ratio.denominator, bound.baseline.value().denominator_seconds);
+}
+
 Standing standing_of(const Observation& observation) {
   const Standing standing = standing_of(observation.ratio);
-  return standing == Standing::inside || observation.disturbances.empty() ? standing
-                                                                          : Standing::disturbed;
+  if (standing != Standing::inside && !observation.disturbances.empty()) return Standing::disturbed;
+  const bool loss = standing == Standing::above || standing == Standing::below;
+  return loss && observation.same_host && host_explains(observation.ratio) ? Standing::busy_host
+                                                                           : standing;
+}
+
+void note_host(JudgedRatio& ratio) {
+  const auto host = host_slowdown(ratio);
+  if (!host || ratio.verdict < Verdict::inconclusive) return;
+  ratio.note +=
+      fmt::format("; the host's memory was {:.0f}% slower than calibrated", 100 * (*host - 1));
 }
 
 std::string why_inconclusive(const Observation& last, std::size_t outside, std::size_t all) {
@@ -102,6 +130,7 @@ JudgedRatio decide(std::vector<Observation> observations) {
       note = "judged on its value: too few samples for an interval";
     }
     ratio.note = std::move(note);
+    note_host(ratio);
     return ratio;
   };
 
@@ -122,6 +151,12 @@ JudgedRatio decide(std::vector<Observation> observations) {
   }
   if (count(side) >= 2 && count(side) > green) {
     return last_in(side, Verdict::fail, fmt::format("outside in {} of {} processes", red, all));
+  }
+  if (count(Standing::busy_host) > 0 && standings.back() != Standing::disturbed) {
+    JudgedRatio ratio = last_in(Standing::busy_host, Verdict::inconclusive,
+                                "probably another job or virtual machine on the host");
+    ratio.unsettled = true;
+    return ratio;
   }
   // A run always confirms. A stored one that is judged by other bounds no longer can.
   JudgedRatio ratio = all == 1 && red == 1

@@ -15,6 +15,8 @@ inline constexpr std::size_t most_processes = 3;
 struct Observation {
   JudgedRatio ratio;
   std::vector<std::string> disturbances;
+  /// Whether the host is set up as it was for the calibration.
+  bool same_host = false;
 };
 
 /// Whether more rounds in the same process could still change the verdict.

@@ -38,6 +38,8 @@ struct Process {
   /// Why its times cannot show a regression: a neighbour, a thermal slowdown.
   std::vector<std::string> disturbances = {};
   bool neighbour = false;
+  /// The CPU's wait for main memory in seconds, as the median over rounds; or 0.
+  double memory_latency = 0;
 };
 
 enum class Status {

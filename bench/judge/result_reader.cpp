@@ -161,9 +161,9 @@ Attempt read_attempt(const Json& own) {
   attempt.suite = field<Words>(own, "suite");
   for (const auto& ratio : own.at("ratios")) attempt.scenario.ratios.push_back(read_ratio(ratio));
   for (const auto& process : own.at("processes")) {
-    attempt.processes.push_back({field<std::string>(process, "end"),
-                                 field<Words>(process, "disturbances"),
-                                 field<bool>(process, "neighbour")});
+    attempt.processes.push_back(
+        {field<std::string>(process, "end"), field<Words>(process, "disturbances"),
+         field<bool>(process, "neighbour"), field(process, "memory_latency_ns", 0.0) / 1e9});
   }
   return attempt;
 }

@@ -34,6 +34,9 @@ OrderedJson attempt_json(const Result& result) {
     processes.push_back({{"end", process.end},
                          {"disturbances", process.disturbances},
                          {"neighbour", process.neighbour}});
+    if (process.memory_latency > 0) {
+      processes.back()["memory_latency_ns"] = process.memory_latency * 1e9;
+    }
   }
   return {{"format", result_format},
           {"version", UMGATE_VERSION},

@@ -93,10 +93,14 @@ void read_calibration(const TomlTable& table, ThresholdFile& file) {
     // A bound that someone added by hand has none.
     if (!baselines.has(bound.id)) continue;
     const TomlTable entry = baselines.table(bound.id);
-    entry.allow_only({"scenario", "revision", "value", "numerator_ms", "denominator_ms"});
+    entry.allow_only(
+        {"scenario", "revision", "value", "numerator_ms", "denominator_ms", "memory_latency_ns"});
     bound.baseline = {entry.text("scenario"), static_cast<int>(whole(entry, "revision", 1e9)),
                       positive(entry, "value"), positive(entry, "numerator_ms") / 1e3,
                       positive(entry, "denominator_ms") / 1e3};
+    if (entry.has("memory_latency_ns")) {
+      bound.baseline->memory_latency = positive(entry, "memory_latency_ns") / 1e9;
+    }
   }
 }
 
@@ -163,9 +167,13 @@ std::string calibration_text(const ThresholdFile& file) {
     const Baseline& seen = bound.baseline.value();
     text += fmt::format(
         "{} = {{ scenario = {}, revision = {}, value = {:.6g}, numerator_ms = {:.6g}, "
-        "denominator_ms = {:.6g} }}\n",
+        "denominator_ms = {:.6g}",
         quoted(bound.id), quoted(seen.scenario), seen.revision, seen.value,
         seen.numerator_seconds * 1e3, seen.denominator_seconds * 1e3);
+    if (seen.memory_latency > 0) {
+      text += fmt::format(", memory_latency_ns = {:.4g}", seen.memory_latency * 1e9);
+    }
+    text += " }\n";
   }
   text += "\n[calibration.environment]\n";
   for (const auto& [key, value] : calibration.facts) {

@@ -39,6 +39,8 @@ struct JudgedRatio {
   std::vector<double> rounds;
   JudgedArm numerator;
   JudgedArm denominator;
+  /// Of the host during that process, in seconds; or 0.
+  double memory_latency = 0;
   std::optional<Part> when_low;
   bool host_bound = false;
   std::optional<Bound> bound;

@@ -6,6 +6,7 @@
 
 #include "cuda/platform.hpp"
 #include "judge/attempt.hpp"
+#include "judge/statistics.hpp"
 #include "measure/gpu_lock.hpp"
 
 namespace umgate {
@@ -42,6 +43,8 @@ void Watch::saw_neighbour() {
 }
 
 void Watch::glance() {
+  latencies_.push_back(platform::memory_latency());
+  result_->attempt.value().processes.back().memory_latency = median(latencies_);
   if (!last_look_ || platform::now() - *last_look_ >= look_interval) look();
 }
 

@@ -9,8 +9,8 @@
 
 namespace umgate {
 
-/// Watches GPUs between rounds for what would make their times mean nothing. The first is the one
-/// under test.
+/// Watches GPUs and the host between rounds for what would make their times mean nothing. The first
+/// GPU is the one under test.
 class Watch {
  public:
   /// Call before the process has a context. Under `strict` it waits for neighbours to leave, and
@@ -20,7 +20,8 @@ class Watch {
   /// Call right after work, while the link is still up to speed.
   void look();
 
-  /// As `look`, unless the last look was recent: each costs the host some milliseconds.
+  /// Call after each round. It reads the host's memory latency, and looks unless the last look was
+  /// recent: each costs the host some milliseconds.
   void glance();
 
  private:
@@ -31,6 +32,7 @@ class Watch {
   Result* result_;
   bool sees_processes_;
   std::optional<double> last_look_;
+  std::vector<double> latencies_;
   double best_rate_ = -1;
 };
 

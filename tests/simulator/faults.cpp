@@ -37,6 +37,7 @@ constexpr Factor factors[] = {
     {"slow-launch", &Faults::slow_launch, 2},
     {"slow-pinning", &Faults::slow_pinning, 2},
     {"slow-remote", &Faults::slow_remote, 2},
+    {"busy-host", &Faults::busy_host, 2},
     {"noisy", &Faults::noise, 0.1},
 };
 

@@ -17,6 +17,7 @@ struct Faults {
   double slow_launch = 1;
   double slow_pinning = 1;
   double slow_remote = 1;
+  double busy_host = 1;
   double noise = 0.003;
 
   bool prefetch_ignored = false;

@@ -1,7 +1,8 @@
-// The host's clock and the profiler's ranges.
+// The host's clock and memory, and the profiler's ranges.
 
 #include "cuda/platform.hpp"
 
+#include "faults.hpp"
 #include "protection.hpp"
 #include "runtime.hpp"
 #include "scheduler.hpp"
@@ -26,6 +27,11 @@ void sleep(double seconds) {
   poll_gates();
   wait_until(host_time() + seconds);
   poll_gates();
+}
+
+double memory_latency() {
+  const Lock lock;
+  return 100e-9 * faults().busy_host * faults().slow_all;
 }
 
 void push_range(const std::string& name) {

@@ -47,13 +47,15 @@ double wire_seconds(Processor from, Processor to, std::size_t bytes) {
   note_traffic(std::max(from, to), host_time());
   const double healthy = from == host ? machine().link_in_rate : machine().link_out_rate;
   const bool trained_down = faults().link_gen1 && machine().link_generation != 0;
-  return size / (trained_down ? gen1_rate : healthy) * faults().slow_link *
+  // Memory is only part of the round trip that a transfer waits for.
+  const double contention = (1 + faults().busy_host) / 2;
+  return size / (trained_down ? gen1_rate : healthy) * faults().slow_link * contention *
          (to == host ? faults().slow_out : 1);
 }
 
 double local_seconds(Processor processor, std::size_t bytes) {
   const auto size = static_cast<double>(bytes);
-  if (processor == host) return size / host_memory_rate;
+  if (processor == host) return size / host_memory_rate * faults().busy_host;
   return size / machine().memory_rate * faults().slow_gpu * (faults().throttle ? throttled : 1);
 }
 

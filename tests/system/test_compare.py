@@ -85,7 +85,7 @@ def test_a_disturbed_baseline_hides_no_regression(box: Sandbox) -> None:
 
     measure(box, "before", "link")
     run = compared(box)
-    assert (run.code, run.ratio("pinned-in/link-floor")["verdict"]) == (1, "fail")
+    assert (run.code, run.ratio("explicit/dram-floor")["verdict"]) == (1, "fail")
     assert any("link: disturbed runs before are left out" in note for note in run.json["notes"])
 
 

@@ -66,6 +66,35 @@ TEST(Decision, AGainIsToldFromALossByTheArms) {
   EXPECT_EQ(verdict_on({seen(2, 1.33), seen(2, 1.33)}), Verdict::fail);
 }
 
+// A copy that took `slower` times as long, on a host whose memory took `host` times as long.
+Observation copy_on_host(double slower, double host) {
+  Observation observation = seen(2 * slower, 1);
+  observation.same_host = true;
+  observation.ratio.numerator.part = Part::link;
+  observation.ratio.bound.value().baseline.value().memory_latency = 100e-9;
+  observation.ratio.memory_latency = host * 100e-9;
+  return observation;
+}
+
+TEST(Decision, ABusyHostExplainsALossNoLargerThanItsOwn) {
+  const auto twice = [](const Observation& one) { return verdict_on({one, one}); };
+  EXPECT_EQ(twice(copy_on_host(1.2, 1.21)), Verdict::inconclusive);
+  EXPECT_EQ(twice(copy_on_host(1.2, 1.19)), Verdict::fail);
+  // A quiet host's memory wanders this far.
+  EXPECT_EQ(twice(copy_on_host(1.07, 1.09)), Verdict::fail);
+  EXPECT_EQ(twice(copy_on_host(1, 1.5)), Verdict::pass);
+}
+
+TEST(Decision, AProcessOnABusyHostHasNoVote) {
+  const Observation busy = copy_on_host(1.2, 1.3);
+  const Observation quiet = copy_on_host(1.2, 1);
+  EXPECT_TRUE(decide({busy}).unsettled);
+  EXPECT_TRUE(decide({quiet, busy}).unsettled);
+  EXPECT_EQ(verdict_on({quiet, busy, quiet}), Verdict::fail);
+  EXPECT_EQ(verdict_on({quiet, busy, busy}), Verdict::inconclusive);
+  EXPECT_EQ(verdict_on({busy, inside()}), Verdict::pass);
+}
+
 TEST(Decision, OnlyACalibratedBoundKnowsGains) {
   Observation observation = seen(1.5, 1);
   observation.ratio.bound.value().baseline.reset();
