@@ -101,7 +101,7 @@ JudgedRatio begin_ratio(const RatioDeclaration& declared, const Declaration& sce
   ratio.numerator = {declared.numerator.name, declared.numerator.part, {}, {}, 0};
   ratio.denominator = {declared.denominator.name, declared.denominator.part, {}, {}, 0};
   ratio.when_low = declared.when_low;
-  ratio.host_bound = declared.host_bound;
+  ratio.host_scale = declared.host_bound ? declared.host_scale : 0;
   const auto match = bounds.find(ratio.id, scenario, judged.size);
   // An entry with a numerator of its own is another ratio under the same name.
   if (match.bound != nullptr && match.bound->numerator.empty()) ratio.bound = *match.bound;

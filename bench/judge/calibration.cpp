@@ -17,7 +17,7 @@ namespace {
 constexpr double promised_loss = 0.10;
 
 double least_margin(const JudgedRatio& ratio, Tolerance tolerance) {
-  return std::max(tolerance.least, ratio.host_bound ? tolerance.host : 0);
+  return std::max(tolerance.least, ratio.host_scale * tolerance.host);
 }
 
 void check_alike(const JudgedRun& first, const JudgedRun& other) {

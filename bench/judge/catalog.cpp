@@ -116,9 +116,11 @@ Scenario& Scenario::ratio(const std::string& id, std::optional<Part> when_low) {
   return *this;
 }
 
-Scenario& Scenario::host_bound_ratio(const std::string& id) {
+Scenario& Scenario::host_bound_ratio(const std::string& id, double scale) {
   ratio(id);
-  if (mistake_.empty()) declaration_.ratios.back().host_bound = true;
+  if (!mistake_.empty()) return *this;
+  declaration_.ratios.back().host_bound = true;
+  declaration_.ratios.back().host_scale = scale;
   return *this;
 }
 

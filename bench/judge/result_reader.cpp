@@ -130,6 +130,7 @@ RatioDeclaration read_ratio(const Json& entry) {
                          {field<std::string>(entry, "denominator"), part_named(parts[1])},
                          std::nullopt};
   ratio.host_bound = field(entry, "host_bound", false);
+  ratio.host_scale = field(entry, "host_scale", 1.0);
   if (entry.contains("when_low")) {
     ratio.when_low = part_named(field<std::string>(entry, "when_low"));
   }

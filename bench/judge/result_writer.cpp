@@ -22,6 +22,7 @@ OrderedJson ratio_json(const RatioDeclaration& ratio) {
                                                      name_of(ratio.denominator.part)})}};
   if (ratio.when_low) entry["when_low"] = name_of(*ratio.when_low);
   if (ratio.host_bound) entry["host_bound"] = true;
+  if (ratio.host_scale != 1) entry["host_scale"] = ratio.host_scale;
   return entry;
 }
 

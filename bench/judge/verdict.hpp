@@ -42,7 +42,8 @@ struct JudgedRatio {
   /// Of the host during that process, in seconds; or 0.
   double memory_latency = 0;
   std::optional<Part> when_low;
-  bool host_bound = false;
+  /// Its least margin in multiples of the host's tolerance, or 0 if it does not follow the host.
+  double host_scale = 0;
   std::optional<Bound> bound;
   /// What a gain on a calibrated bound must still satisfy.
   std::shared_ptr<const Bound> backstop;

@@ -34,8 +34,8 @@ void add_deviations(const Series& series, std::map<Places, std::vector<Deviation
     if (series.points[place] != nullptr) places.push_back(place);
   }
   if (places.empty()) return;
-  const double least =
-      std::log(series.points[places[0]]->host_bound ? 1 + Tolerance().host : least_peer_factor);
+  const double host_factor = 1 + series.points[places[0]]->host_scale * Tolerance().host;
+  const double least = std::log(std::max(host_factor, least_peer_factor));
   if (places.size() == 2) {
     const Estimate& one = series.points[places[0]]->estimate;
     const Estimate& other = series.points[places[1]]->estimate;

@@ -17,7 +17,8 @@ const Registration async_copy_scenario =
         .group("transfer")
         .arm("pageable-enqueue", Part::staging)
         .arm("pinned-enqueue", Part::calls)
-        .host_bound_ratio("pageable-enqueue/pinned-enqueue");
+        // A pinned enqueue takes microseconds, and has varied threefold on one host.
+        .host_bound_ratio("pageable-enqueue/pinned-enqueue", 4);
 
 }  // namespace
 }  // namespace umgate

@@ -159,6 +159,14 @@ def test_a_ratio_that_follows_the_host_gets_a_wider_margin(box: Sandbox) -> None
         assert run.code == code
 
 
+def test_a_call_of_microseconds_may_triple_but_not_block(box: Sandbox) -> None:
+    box.sim("run", "async-copy", size=SIZE, results="baseline")
+    made = box.sim("calibrate", "baseline", "--output", "c.toml")
+    assert "200.0%" in made.out
+    run = box.sim("run", "async-copy", size=SIZE, thresholds="c.toml", sim_fault="pinned-staged")
+    assert run.code == 1
+
+
 def test_work_that_stopped_happening_is_no_gain(box: Sandbox) -> None:
     variables = {"size": SIZE, "thresholds": shipped_bounds_at(box, SIZE, "discrete")}
     box.sim("run", "prefetch-bandwidth", results="before", **variables)

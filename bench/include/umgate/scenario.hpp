@@ -52,6 +52,8 @@ struct RatioDeclaration {
   std::optional<Part> when_low;
   /// Whether it follows the speed of the host's CPU and memory.
   bool host_bound = false;
+  /// The least margin of such a ratio, in multiples of `--host-tolerance`.
+  double host_scale = 1;
 
   [[nodiscard]] std::string id() const { return numerator.name + "/" + denominator.name; }
 };
@@ -92,8 +94,9 @@ class Scenario {
   /// `id` is "numerator/denominator", both declared by `arm` before. No two scenarios share one.
   Scenario& ratio(const std::string& id, std::optional<Part> when_low = std::nullopt);
   /// A ratio that follows the speed of the host's CPU and memory. On a shared host that drifts by
-  /// tens of percent over minutes, which a calibration is too short to see, so its margin is wider.
-  Scenario& host_bound_ratio(const std::string& id);
+  /// tens of percent over minutes, which a calibration is too short to see, so its margin is wider:
+  /// `scale` times `--host-tolerance`.
+  Scenario& host_bound_ratio(const std::string& id, double scale = 1);
 
  private:
   friend struct Registration;
