@@ -25,6 +25,14 @@ def test_a_calibration_of_format_1_opens_whole_and_finds_its_gpu(box: Sandbox) -
     assert [bound["basis"] for bound in listed.json["bounds"]] == ["calibrated"] * 24
 
 
+def test_the_hosts_latency_is_read_from_results_and_calibrations(box: Sandbox) -> None:
+    """An H200, calibrated on a quiet host and then measured beside 14 jobs that copied memory."""
+    folder = FORMAT_1 / "busy-host"
+    run = box.umgate("check", folder, "--thresholds", folder, "--format", "json")
+    assert run.code == 4
+    assert "memory was 132% slower" in run.ratio("pinned-in/explicit")["note"]
+
+
 def test_released_names_remain() -> None:
     present = {
         f"{scenario['name']} {word}"
