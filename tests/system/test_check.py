@@ -1,6 +1,7 @@
 """`check` on figures typed in, and on other projects' Google Benchmark files."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -133,8 +134,28 @@ def test_files_work_as_people_save_them(box: Sandbox) -> None:
         box.write(f"mes résultats/{name}", "\ufeff" + text.replace("\n", "\r\n"))
         for name, text in (("table 1.JSON", table), ("limites é.toml", bounds))
     ]
-    run = box.umgate("check", paths[0].parent, "--thresholds", paths[1], LC_ALL="de_DE.UTF-8")
+    run = box.umgate("check", paths[0].parent, "--thresholds", paths[1])
     assert (run.code, "1.50" in run.out, "1.00 to 2.00" in run.out) == (0, True, True)
+
+
+@pytest.mark.skipif(not Path("/usr/share/i18n/locales/de_DE").exists(), reason="needs locales")
+def test_a_decimal_comma_changes_nothing(box: Sandbox) -> None:
+    assert box.call("localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8").code == 0
+    german = {"LOCPATH": box.folder, "LC_ALL": "de_DE.UTF-8"}
+    assert box.call("printf", "%.1f", 1, **german).out == "1,0"
+    table = box.table("t.json", {"cold": 87.5, "prefetched": 1})
+    words = ("--gpu", "Tesla T4", "--tolerance", "0.1", "--output", "c.toml")
+    assert box.umgate("calibrate", table, *words, **german).code == 0
+    run = box.umgate("check", table, "--thresholds", "c.toml", **german)
+    assert (run.code, "87.5 " in run.out, "79.5 to 96.2" in run.out) == (0, True, True)
+
+
+def test_of_several_bad_files_the_first_is_named(box: Sandbox) -> None:
+    box.write("bad/0.json", '{"benchmarks": [' + " " * 5_000_000)
+    for number in range(1, 9):
+        box.write(f"bad/{number}.json", "{")
+    run = box.umgate("check", "bad", *T4)
+    assert (run.code, "bad/0.json:1:" in run.err) == (2, True)
 
 
 def test_a_mistyped_name_does_not_vanish(box: Sandbox) -> None:
