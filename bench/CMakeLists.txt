@@ -17,6 +17,7 @@ add_library(umgate_core STATIC ${core_sources})
 target_compile_definitions(umgate_core PRIVATE UMGATE_VERSION="${PROJECT_VERSION}")
 # Users of the installed package need none of what is only headers.
 target_link_libraries(umgate_core PRIVATE benchmark::benchmark Boost::program_options fmt::fmt
+  Threads::Threads
   "$<BUILD_INTERFACE:umgate_internal;Boost::headers;nlohmann_json::nlohmann_json;toml11::toml11>")
 # With CMAKE_UNITY_BUILD, each folder is compiled and linted as one file, in a third of the time.
 set_target_properties(umgate_core PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -1,7 +1,10 @@
 #include "judge/runs.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <set>
+#include <thread>
 
 #include <umgate/error.hpp>
 
@@ -9,6 +12,29 @@ namespace umgate {
 namespace {
 
 constexpr int folder_depth_limit = 16;
+
+// More would multiply the memory that files of the largest size take while they are parsed.
+constexpr unsigned most_readers = 4;
+
+// Parsing is most of a long report's time. Of several bad files, the first in order is reported.
+std::vector<Result> read_results(const std::vector<fs::path>& files) {
+  std::vector<std::packaged_task<Result()>> tasks;
+  tasks.reserve(files.size());
+  for (const auto& path : files) tasks.emplace_back([&path] { return read_result(path); });
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < tasks.size(); index = next++) tasks[index]();
+  };
+  static const std::size_t readers = std::min(std::thread::hardware_concurrency(), most_readers);
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(readers, files.size())) helpers.push_back(std::async(work));
+  work();
+  for (auto& helper : helpers) helper.get();
+  std::vector<Result> results;
+  results.reserve(tasks.size());
+  for (auto& task : tasks) results.push_back(task.get_future().get());
+  return results;
+}
 
 class Finder {
  public:
@@ -38,14 +64,13 @@ class Finder {
 
   void sort_into_runs(const std::vector<fs::path>& files, const fs::path& folder) {
     std::vector<Group> groups;
-    for (const auto& path : files) {
-      Result result = read_result(path);
+    for (Result& result : read_results(files)) {
       const auto names = names_in(result);
       auto group = std::ranges::find_if(groups, [&](auto& g) { return same_run(g, result); });
       if (group == groups.end()) {
         group = std::ranges::find_if(groups, [&](auto& g) { return fits(g, result, names); });
       }
-      if (group == groups.end()) group = groups.insert(groups.end(), Group{{path, {}}, {}});
+      if (group == groups.end()) group = groups.insert(groups.end(), Group{{result.path, {}}, {}});
       group->names.insert(names.begin(), names.end());
       group->run.results.push_back(std::move(result));
     }
