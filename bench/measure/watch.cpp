@@ -44,7 +44,6 @@ void Watch::saw_neighbour() {
 
 void Watch::glance() {
   latencies_.push_back(platform::memory_latency());
-  result_->attempt.value().processes.back().memory_latency = median(latencies_);
   if (!last_look_ || platform::now() - *last_look_ >= look_interval) look();
 }
 
@@ -55,6 +54,7 @@ void Watch::look() {
   }
 
   for (const Monitor* monitor : monitors_) look_at(*monitor);
+  result_->attempt.value().processes.back().memory_latency = median(latencies_);
   last_look_ = platform::now();
 }
 

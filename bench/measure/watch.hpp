@@ -17,7 +17,7 @@ class Watch {
   /// throws Busy if they do not.
   Watch(std::vector<const Monitor*> monitors, const Settings& settings, Result& result);
 
-  /// Call right after work, while the link is still up to speed.
+  /// Call right after a round and its `glance`, while the link is still up to speed.
   void look();
 
   /// Call after each round. It reads the host's memory latency, and looks unless the last look was
