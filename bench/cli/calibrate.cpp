@@ -18,7 +18,7 @@ namespace {
 
 // Stops at the first run that is unfit or measured nothing: more of them would not help.
 std::vector<JudgedRun> fresh_runs(const Arguments& arguments, const Judge& judge) {
-  const std::size_t count = arguments.count("runs", 7, 1, 1000);
+  const std::size_t count = arguments.count("runs", usual_runs, 1, 1000);
   const auto scenarios = select_scenarios(arguments.list("scenarios", ", "));
   if (sizes_from(arguments).size() > 1) throw InputError("a calibration holds for one --size");
   const Runner runner(arguments, judge, {"--calibrating"});
@@ -46,7 +46,7 @@ std::string margins_text(const ThresholdFile& file) {
   TextTable table({"ratio", ">value", "bounds", ">margin"});
   for (const Bound& bound : file.bounds) {
     table.add({bound.id, number_text(bound.baseline.value().value), range_text(bound),
-               fmt::format("{:.1f}%", 100 * margin_of(bound))});
+               margin_text(bound)});
   }
   return table.text();
 }
@@ -112,7 +112,7 @@ Command calibrate_command() {
           {{"output", "FILE", "the threshold file to write"},
            tolerance_option(),
            host_tolerance_option(),
-           {"runs", "N", "how many fresh runs (default 7)"},
+           {"runs", "N", fmt::format("how many fresh runs (default {})", usual_runs)},
            {"scenarios", "LIST", "scenarios and labels for fresh runs (default all)", true}},
           {},
           execute_calibrate};

@@ -61,9 +61,9 @@ Facts host_facts() {
   std::array<char, 256> name{};
   Facts facts = {
       {fact::host, gethostname(name.data(), name.size() - 1) == 0 ? name.data() : unknown},
-      {"host.kernel", first_line("/proc/sys/kernel/osrelease")},
-      {"host.page_size", std::to_string(getpagesize())},
-      {"host.huge_pages", chosen_mode(first_line("/sys/kernel/mm/transparent_hugepage/enabled"))},
+      {fact::kernel, first_line("/proc/sys/kernel/osrelease")},
+      {fact::page_size, std::to_string(getpagesize())},
+      {fact::huge_pages, chosen_mode(first_line("/sys/kernel/mm/transparent_hugepage/enabled"))},
   };
   add_module_facts(facts);
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -80,9 +80,9 @@ Facts bind_to_gpu_node(const std::string& pci_address) {
   const std::string device = "/sys/bus/pci/devices/" + pci_address;
   const std::string node_text = first_line(device + "/numa_node");
   const bool no_iommu = platform::list_system_folder("/sys/class/iommu").empty();
-  Facts facts = {{"numa.node", node_text == "-1" ? "none" : node_text},
-                 {"numa.bound", "no"},
-                 {"host.iommu", no_iommu ? "off" : first_line(device + "/iommu_group/type")}};
+  Facts facts = {{fact::numa_node, node_text == "-1" ? "none" : node_text},
+                 {fact::numa_bound, "no"},
+                 {fact::iommu, no_iommu ? "off" : first_line(device + "/iommu_group/type")}};
   const long node = node_text == unknown ? -1 : std::strtol(node_text.c_str(), nullptr, 10);
   if (node < 0 || node >= 63) return facts;
   const cpu_set_t cpus = allowed_cpus(first_line(device + "/local_cpulist"));
@@ -90,7 +90,7 @@ Facts bind_to_gpu_node(const std::string& pci_address) {
   // Preferred, not strict: a full node should slow the run, not have it killed.
   const unsigned long nodes = 1UL << static_cast<unsigned>(node);
   const bool pages = syscall(SYS_set_mempolicy, MPOL_PREFERRED, &nodes, 8 * sizeof nodes) == 0;
-  facts["numa.bound"] = pages ? "threads and pages" : "threads";
+  facts[fact::numa_bound] = pages ? "threads and pages" : "threads";
   return facts;
 }
 

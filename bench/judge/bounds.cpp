@@ -17,6 +17,12 @@ std::string basis_text(const Bound& bound) {
   return bound.basis.empty() ? "stated" : bound.basis;
 }
 
+// A side that someone removed by hand leaves the other to give the margin.
+double margin_factor(const Bound& bound) {
+  const double centre = bound.baseline.value().value;
+  return std::max(bound.max ? *bound.max / centre : centre / bound.min.value(), 1.0);
+}
+
 Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario,
                            std::size_t size) const {
   Match match;

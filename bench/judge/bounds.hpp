@@ -52,6 +52,9 @@ std::string range_text(const Bound& bound);
 /// "measured", "published", "reasoned", "calibrated" or "stated".
 std::string basis_text(const Bound& bound);
 
+/// One plus the margin of a calibrated bound.
+double margin_factor(const Bound& bound);
+
 struct Calibration {
   /// The key: a UUID, or a machine's name. With neither it holds for every GPU of its name.
   std::string uuid;

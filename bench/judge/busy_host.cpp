@@ -6,8 +6,8 @@
 namespace umgate {
 
 bool same_host_setup(const Facts& before, const Facts& after) {
-  constexpr std::array keys = {"host.kernel", "host.page_size", "host.huge_pages",
-                               "host.iommu",  "numa.node",      "numa.bound"};
+  constexpr std::array keys = {fact::kernel, fact::page_size, fact::huge_pages,
+                               fact::iommu,  fact::numa_node, fact::numa_bound};
   return std::ranges::all_of(
       keys, [&](const char* key) { return value_of(before, key) == value_of(after, key); });
 }

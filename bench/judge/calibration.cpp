@@ -16,10 +16,6 @@ namespace {
 // The loss that people calibrate in order to catch.
 constexpr double promised_loss = 0.10;
 
-double least_margin(const JudgedRatio& ratio, Tolerance tolerance) {
-  return std::max(tolerance.least, ratio.host_scale * tolerance.host);
-}
-
 void check_alike(const JudgedRun& first, const JudgedRun& other) {
   const bool pool = first.facts.contains(fact::machine);
   for (const char* key : {fact::gpu_name, fact::machine, pool ? fact::gpu_name : fact::gpu_uuid}) {
@@ -37,6 +33,10 @@ void check_alike(const JudgedRun& first, const JudgedRun& other) {
 }
 
 }  // namespace
+
+double least_margin(const JudgedRatio& ratio, Tolerance tolerance) {
+  return std::max(tolerance.least, ratio.host_scale * tolerance.host);
+}
 
 std::optional<Finding> unfit(const JudgedRun& run) {
   for (const auto& scenario : run.scenarios) {
@@ -89,10 +89,6 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
   return bound;
 }
 
-double margin_of(const Bound& bound) {
-  return bound.max.value() / bound.baseline.value().value - 1;
-}
-
 std::string loose_margins(const std::vector<JudgedRun>& runs, const std::vector<Bound>& bounds,
                           Tolerance tolerance) {
   std::map<std::string, double> least;
@@ -103,9 +99,10 @@ std::string loose_margins(const std::vector<JudgedRun>& runs, const std::vector<
   }
   std::vector<std::string> loose;
   for (const Bound& bound : bounds) {
+    const double margin = margin_factor(bound) - 1;
     // What rounds to the same percentage is no news.
-    if (margin_of(bound) < std::max(promised_loss, least.at(bound.id)) + 0.005) continue;
-    add_once(loose, fmt::format("{} ({:.0f}%)", bound.id, 100 * margin_of(bound)));
+    if (margin < std::max(promised_loss, least.at(bound.id)) + 0.005) continue;
+    add_once(loose, fmt::format("{} ({:.0f}%)", bound.id, 100 * margin));
   }
   if (loose.empty()) return "";
   return "the runs varied so much that a loss under these margins passes: " + join(loose) +

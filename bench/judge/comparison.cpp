@@ -108,8 +108,8 @@ void note_margins(const std::vector<JudgedRun>& before, Tolerance tolerance,
   if (before.size() >= least_runs) return;
   comparison.notes.push_back(
       fmt::format("with fewer than {} runs before, the margin is the tolerance alone, which noise "
-                  "often crosses; take 7 runs a side",
-                  least_runs));
+                  "often crosses; take {} runs a side",
+                  least_runs, usual_runs));
 }
 
 }  // namespace

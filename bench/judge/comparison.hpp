@@ -32,8 +32,7 @@ struct Comparison {
 
 /// Judges `after` by the bounds that a calibration on `before` would set. Several runs after
 /// confirm each other as the processes of one run do. A ratio with no undisturbed run before is
-/// inconclusive. Under `strict`, a ratio that is no longer
-/// measured is a failure.
+/// inconclusive. Under `strict`, a ratio that is no longer measured is a failure.
 Comparison compare(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after,
                    Tolerance tolerance, bool strict);
 

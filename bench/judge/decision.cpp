@@ -14,12 +14,6 @@ namespace {
 
 enum class Standing { inside, gain, above, below, undecided, disturbed, busy_host };
 
-// A side that someone removed by hand leaves the other to give the margin.
-double margin_factor(const Bound& bound) {
-  const double centre = bound.baseline.value().value;
-  return std::max(bound.max ? *bound.max / centre : centre / bound.min.value(), 1.0);
-}
-
 // How much slower than calibrated the slower arm is, in margins: above 1 is beyond the margin.
 double slowdown(const Bound& bound, double numerator, double denominator) {
   const Baseline& was = bound.baseline.value();

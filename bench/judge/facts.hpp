@@ -26,6 +26,12 @@ inline constexpr const char* host_tables = "attribute.pageableMemoryAccessUsesHo
 inline constexpr const char* driver = "driver.release";
 inline constexpr const char* toolkit = "toolkit";
 inline constexpr const char* host = "host.name";
+inline constexpr const char* kernel = "host.kernel";
+inline constexpr const char* page_size = "host.page_size";
+inline constexpr const char* huge_pages = "host.huge_pages";
+inline constexpr const char* iommu = "host.iommu";
+inline constexpr const char* numa_node = "numa.node";
+inline constexpr const char* numa_bound = "numa.bound";
 /// The pool's name, from `--machine`.
 inline constexpr const char* machine = "machine";
 inline constexpr const char* link_best = "link.best";

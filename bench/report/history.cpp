@@ -7,14 +7,11 @@
 namespace umgate {
 namespace {
 
-// As many runs, and the same least margin, as a calibration has by default.
-constexpr std::size_t runs_a_side = 7;
-
 // A run that broke is reported by itself, and says nothing about speed.
 std::vector<JudgedRun> newest_sound(const std::vector<JudgedRun>& runs, std::size_t first,
                                     std::size_t end) {
   std::vector<JudgedRun> side;
-  for (std::size_t index = end; index-- > first && side.size() < runs_a_side;) {
+  for (std::size_t index = end; index-- > first && side.size() < usual_runs;) {
     if (runs[index].verdict != Verdict::error) side.insert(side.begin(), runs[index]);
   }
   return side;

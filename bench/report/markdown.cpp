@@ -59,28 +59,6 @@ class MarkdownPage : public Page {
   std::string text_;
 };
 
-void write_ratios(Page& page, const JudgedRun& run) {
-  Table table{{"scenario", "ratio", ">value", "99% interval", "bounds", "basis", ">numerator",
-               ">denominator"}};
-  for (const auto& scenario : run.scenarios) {
-    std::string title = title_of(scenario);
-    if (scenario.ratios.empty() && scenario.verdict == Verdict::pass) {
-      table.rows.push_back({{title, "(data check)", "", "", "", "", "", ""}, Verdict::pass});
-    }
-    for (const auto& ratio : scenario.ratios) {
-      if (!ratio.measured()) continue;
-      table.rows.push_back(
-          {{std::exchange(title, ""), ratio.id, number_text(ratio.estimate.value),
-            interval_text(ratio.estimate), ratio.bound ? range_text(*ratio.bound) : "-",
-            ratio.bound ? basis_text(*ratio.bound) : "-", time_text(ratio.numerator.seconds.value),
-            time_text(ratio.denominator.seconds.value)},
-           ratio.verdict});
-    }
-  }
-  if (!table.rows.empty()) page.heading("Ratios");
-  page.table(std::move(table));
-}
-
 void write_sides(Page& page, const Comparison& comparison) {
   page.list(sides_of(comparison));
   Table table{{"ratio", ">before", ">after", "99% interval", ">change", ">margin", ">numerator",
@@ -90,7 +68,7 @@ void write_sides(Page& page, const Comparison& comparison) {
     table.rows.push_back(
         {{title_of(pair), number_text(before.estimate.value), number_text(after.estimate.value),
           interval_text(after.estimate), change_text(before.estimate.value, after.estimate.value),
-          margin_text(pair),
+          margin_text(margin),
           change_text(before.numerator.seconds.value, after.numerator.seconds.value),
           change_text(before.denominator.seconds.value, after.denominator.seconds.value)},
          after.verdict});
@@ -125,7 +103,9 @@ std::string report_markdown(const Report& report) {
   if (report.kind == Report::Kind::fleet) write_fleet(page, report);
   write_problems(page, report);
   if (report.kind == Report::Kind::run) {
-    write_ratios(page, report.runs.front());
+    Table ratios = ratio_table(report.runs.front());
+    if (!ratios.rows.empty()) page.heading("Ratios");
+    page.table(std::move(ratios));
     write_remarks(page, report.runs.front());
   } else if (report.kind == Report::Kind::history) {
     write_history(page, report);

@@ -34,8 +34,8 @@ void add_deviations(const Series& series, std::map<Places, std::vector<Deviation
     if (series.points[place] != nullptr) places.push_back(place);
   }
   if (places.empty()) return;
-  const double host_factor = 1 + series.points[places[0]]->host_scale * Tolerance().host;
-  const double least = std::log(std::max(host_factor, least_peer_factor));
+  const double margin = least_margin(*series.points[places[0]], Tolerance());
+  const double least = std::log(std::max(1 + margin, least_peer_factor));
   if (places.size() == 2) {
     const Estimate& one = series.points[places[0]]->estimate;
     const Estimate& other = series.points[places[1]]->estimate;
@@ -79,7 +79,7 @@ std::string first_few(std::vector<std::string> items) {
 
 std::string environment_hint(const Facts& own, const Facts& others) {
   static const std::set<std::string> identities = {fact::gpu_uuid, fact::host, fact::machine,
-                                                   "gpu.all",      "gpu.pci",  "numa.node"};
+                                                   "gpu.all",      "gpu.pci",  fact::numa_node};
   std::vector<std::string> items;
   for (const auto& [key, theirs] : others) {
     const std::string value = value_of(own, key);

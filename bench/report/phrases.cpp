@@ -94,8 +94,8 @@ std::string change_text(double before, double after) {
   return text == "-0.0%" ? "+0.0%" : text;
 }
 
-std::string margin_text(const ComparedRatio& pair) {
-  return fmt::format("{:.1f}%", 100 * margin_of(pair.margin));
+std::string margin_text(const Bound& bound) {
+  return fmt::format("{:.1f}%", 100 * (margin_factor(bound) - 1));
 }
 
 std::string arm_time_text(const JudgedArm& arm) {

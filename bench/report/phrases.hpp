@@ -37,8 +37,8 @@ std::string drivers_text(const JudgedRun& run);
 /// "+3.1%".
 std::string change_text(double before, double after);
 
-/// The margin that the ratio was allowed, as "5.0%".
-std::string margin_text(const ComparedRatio& pair);
+/// The margin of a calibrated bound, as "5.0%".
+std::string margin_text(const Bound& bound);
 
 /// "1.52 ms (44.3 GB/s)", or the time alone where the arm moves nothing.
 std::string arm_time_text(const JudgedArm& arm);
@@ -55,7 +55,7 @@ std::vector<std::string> remarks(const JudgedRun& run);
 /// "Likely cause: ... Shown by a/b, c/d."
 std::string cause_text(const Cause& cause);
 
-/// "12 ratios pass, 3 reported; 19 scenarios skipped".
+/// "ratios: 12 pass, 3 reported; scenarios: 5 pass, 19 skipped".
 std::string tally_text(const JudgedRun& run);
 
 }  // namespace umgate

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "judge/words.hpp"
 #include "report/history.hpp"
@@ -28,14 +29,8 @@ void write_trouble(Page& page, std::vector<Finding> findings, const std::vector<
 
 void write_notes(Page& page, const std::vector<std::string>& notes,
                  const std::vector<FactChange>& changes, const char* before) {
-  if (!changes.empty()) {
-    Table table{{"environment", before, "now"}};
-    for (const auto& change : changes) {
-      table.rows.push_back({{change.key, change.before, change.after}});
-    }
-    page.heading("What changed");
-    page.table(std::move(table));
-  }
+  if (!changes.empty()) page.heading("What changed");
+  page.table(change_table(changes, before));
   if (!notes.empty()) page.heading("Notes");
   page.list(notes);
 }
@@ -77,6 +72,35 @@ Table ratios_by_driver(const std::vector<JudgedRun>& runs, std::vector<Era> eras
 }
 
 }  // namespace
+
+Table ratio_table(const JudgedRun& run) {
+  Table table{{"scenario", "ratio", ">value", "99% interval", "bounds", "basis", ">numerator",
+               ">denominator"}};
+  for (const auto& scenario : run.scenarios) {
+    std::string title = title_of(scenario);
+    if (scenario.ratios.empty() && scenario.verdict == Verdict::pass) {
+      table.rows.push_back({{title, "(data check)", "", "", "", "", "", ""}, Verdict::pass});
+    }
+    for (const auto& ratio : scenario.ratios) {
+      if (!ratio.measured()) continue;
+      table.rows.push_back(
+          {{std::exchange(title, ""), ratio.id, number_text(ratio.estimate.value),
+            interval_text(ratio.estimate), ratio.bound ? range_text(*ratio.bound) : "-",
+            ratio.bound ? basis_text(*ratio.bound) : "-", time_text(ratio.numerator.seconds.value),
+            time_text(ratio.denominator.seconds.value)},
+           ratio.verdict});
+    }
+  }
+  return table;
+}
+
+Table change_table(const std::vector<FactChange>& changes, const char* before) {
+  Table table{{"environment", before, "now"}};
+  for (const auto& change : changes) {
+    table.rows.push_back({{change.key, change.before, change.after}});
+  }
+  return table;
+}
 
 void write_problems(Page& page, const Report& report) {
   const bool history = report.kind == Report::Kind::history;

@@ -8,6 +8,12 @@
 
 namespace umgate {
 
+/// Each measured ratio with its bound and both times, and each check of data that passed.
+Table ratio_table(const JudgedRun& run);
+
+/// `before` heads the column of the earlier values.
+Table change_table(const std::vector<FactChange>& changes, const char* before);
+
 /// What went wrong, and its likely causes. Of a long history, only the latest.
 void write_problems(Page& page, const Report& report);
 void write_problems(Page& page, const Comparison& comparison);

@@ -27,33 +27,6 @@ std::string heading(const JudgedRun& run) {
   return text;
 }
 
-std::string ratio_table(const JudgedRun& run, bool colour) {
-  TextTable table({"scenario", "ratio", ">value", "99% interval", "bounds", "basis", ">numerator",
-                   ">denominator", "verdict"});
-  for (const auto& scenario : run.scenarios) {
-    std::string title = title_of(scenario);
-    if (scenario.ratios.empty() && scenario.verdict == Verdict::pass) {
-      table.add({title, "(data check)", "", "", "", "", "", ""}, painted(Verdict::pass, colour));
-    }
-    for (const auto& ratio : scenario.ratios) {
-      if (!ratio.measured()) continue;
-      table.add(
-          {std::exchange(title, ""), ratio.id, number_text(ratio.estimate.value),
-           interval_text(ratio.estimate), ratio.bound ? range_text(*ratio.bound) : "-",
-           ratio.bound ? basis_text(*ratio.bound) : "-", time_text(ratio.numerator.seconds.value),
-           time_text(ratio.denominator.seconds.value)},
-          painted(ratio.verdict, colour));
-    }
-  }
-  return table.empty() ? "" : '\n' + table.text();
-}
-
-std::string change_table(const std::vector<FactChange>& changes, const char* before) {
-  TextTable table({"environment", before, "now"});
-  for (const auto& change : changes) table.add({change.key, change.before, change.after});
-  return table.empty() ? "" : '\n' + table.text();
-}
-
 std::string conclusions(const std::vector<std::string>& notes, const std::vector<Finding>& findings,
                         const std::vector<Cause>& causes, bool colour) {
   std::string text = notes.empty() ? "" : "\n";
@@ -103,6 +76,13 @@ class TextPage : public Page {
   bool colour_;
 };
 
+// After a blank line, or nothing if it has no rows.
+std::string table_text(Table table, bool colour) {
+  TextPage page(colour);
+  page.table(std::move(table));
+  return page.text.empty() ? "" : '\n' + page.text;
+}
+
 }  // namespace
 
 std::string report_text(const Report& report, bool colour) {
@@ -116,8 +96,9 @@ std::string report_text(const Report& report, bool colour) {
 }
 
 std::string run_text(const JudgedRun& run, bool colour) {
-  return heading(run) + line("results: " + run.path.string()) + ratio_table(run, colour) +
-         change_table(run.changes, "calibrated") +
+  return heading(run) + line("results: " + run.path.string()) +
+         table_text(ratio_table(run), colour) +
+         table_text(change_table(run.changes, "calibrated"), colour) +
          conclusions(remarks(run), problems(run), run.causes, colour) +
          verdict_line(run.verdict, tally_text(run), run.simulated, colour);
 }
@@ -146,7 +127,7 @@ std::string comparison_text(const Comparison& comparison, bool colour) {
     const auto& [scenario, size, before, after, margin] = pair;
     table.add({title_of(pair), number_text(before.estimate.value), interval_text(before.estimate),
                number_text(after.estimate.value), interval_text(after.estimate),
-               change_text(before.estimate.value, after.estimate.value), margin_text(pair)},
+               change_text(before.estimate.value, after.estimate.value), margin_text(margin)},
               painted(after.verdict, colour));
     for (const auto arm : {&JudgedRatio::numerator, &JudgedRatio::denominator}) {
       const Estimate& then = (before.*arm).seconds;
@@ -155,7 +136,8 @@ std::string comparison_text(const Comparison& comparison, bool colour) {
                  time_text(now.value), time_interval(now), change_text(then.value, now.value)});
     }
   }
-  return text + '\n' + table.text() + change_table(comparison.changes, "before") +
+  return text + '\n' + table.text() +
+         table_text(change_table(comparison.changes, "before"), colour) +
          conclusions(comparison.notes, problems(comparison), comparison.causes, colour) +
          verdict_line(comparison.verdict, counted(comparison.ratios.size(), "ratio") + " compared",
                       comparison.simulated, colour);
@@ -174,7 +156,8 @@ std::string info_text(const JudgedRun& run) {
     if (key.starts_with("attribute.") || key.starts_with("uvm.")) continue;
     if (key != fact::paradigm && key != fact::link_loaded) rest.add({key, value});
   }
-  text += '\n' + flags.text() + '\n' + rest.text() + change_table(run.changes, "calibrated");
+  text += '\n' + flags.text() + '\n' + rest.text() +
+          table_text(change_table(run.changes, "calibrated"), false);
   text += "\nthreshold files, the nearest first\n";
   for (const auto& file : run.threshold_files) text += line("  " + file.string());
   return text;
