@@ -30,6 +30,7 @@ include(cmake/package/UmgatePrograms.cmake)
 include(cmake/package/UmgateTests.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
+include(cmake/Folders.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(bench)

@@ -5,7 +5,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(umgate-unit ${unit_sources})
 umgate_set_flags(umgate-unit)
 target_include_directories(umgate-unit PRIVATE .)
-target_link_libraries(umgate-unit PRIVATE umgate_internal umgate_core umgate_simulator
+target_link_libraries(umgate-unit PRIVATE umgate_cli_headers umgate_core umgate_simulator
                       GTest::gtest_main)
 gtest_discover_tests(umgate-unit TEST_PREFIX unit. PROPERTIES LABELS self-test
                      DISCOVERY_MODE PRE_TEST)

@@ -11,7 +11,8 @@
 
 #include <umgate/error.hpp>
 
-#include "judge/words.hpp"
+#include "support/formatting.hpp"
+#include "support/spelling.hpp"
 
 namespace umgate {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "judge/files.hpp"
+#include "support/files.hpp"
 
 namespace umgate {
 

@@ -5,13 +5,15 @@
 #include <umgate/error.hpp>
 
 #include "cli/console.hpp"
-#include "cli/run_folder.hpp"
 #include "cli/runner.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
-#include "judge/words.hpp"
 #include "report/phrases.hpp"
 #include "report/terminal.hpp"
+#include "results/run_folder.hpp"
+#include "support/dates.hpp"
+#include "support/formatting.hpp"
+#include "thresholds/threshold_file.hpp"
 
 namespace umgate {
 namespace {
@@ -27,7 +29,7 @@ std::vector<JudgedRun> fresh_runs(const Arguments& arguments, const Judge& judge
     const fs::path folder = open_run(results_folder(arguments), false);
     const auto progress = fmt::format("run {} of {} ", runs.size() + 1, count);
     runs.push_back(judge.judge(runner.run(scenarios, folder, progress)));
-  } while (runs.size() < count && !unfit(runs.back()) && runs.back().verdict > Verdict::skipped);
+  } while (runs.size() < count && !unfit(runs.back()) && runs.back().verdict != Verdict::skipped);
   return runs;
 }
 
@@ -45,7 +47,7 @@ fs::path keep_old(const fs::path& output) {
 std::string margins_text(const ThresholdFile& file) {
   TextTable table({"ratio", ">value", "bounds", ">margin"});
   for (const Bound& bound : file.bounds) {
-    table.add({bound.id, number_text(bound.baseline.value().value), range_text(bound),
+    table.add({bound.id, number_text(bound.baseline()->centre().ratio), range_text(bound),
                margin_text(bound)});
   }
   return table.text();
@@ -75,11 +77,11 @@ int execute_calibrate(const Arguments& arguments) {
     }
   }
   if (fresh && runs.back().verdict == Verdict::skipped) {
-    warn("not calibrated: " + runs.back().scenarios.front().reason);
+    warn("not calibrated: " + runs.back().reason);
     return exit_code(Verdict::skipped);
   }
 
-  const ThresholdFile file = calibrate(runs, tolerance);
+  const ThresholdFile file = calibrate(runs, tolerance, timestamp());
   const Calibration& calibration = file.calibration.value();
   if (calibration.runs < least_runs) {
     warn(

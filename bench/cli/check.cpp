@@ -7,7 +7,7 @@ namespace {
 int execute_check(const Arguments& arguments) {
   const auto runs = judge_operands(judge_from(arguments), arguments);
   print_runs(runs, arguments);
-  if (worst(runs) >= Verdict::pass) return exit_code(worst(runs));
+  if (!judged_nothing(worst(runs))) return exit_code(worst(runs));
   warn(runs.front().path.string() +
        ": nothing to judge: no ratio there has both times and a bound");
   return exit_bad_input;

@@ -21,7 +21,7 @@ std::string formatted(const Comparison& comparison, const std::string& format) {
 
 // Runs of one side vote, so an old driver's runs among them would outvote the new one's.
 std::vector<JudgedRun> side_of(const Judge& judge, const std::vector<std::string>& paths) {
-  auto runs = judge.judge_stored({paths.begin(), paths.end()});
+  auto runs = judge_stored(judge, {paths.begin(), paths.end()});
   for (const auto& run : runs) {
     for (const auto& [key, one, other] : changes(runs.front().facts, run.facts)) {
       if (key != fact::driver && key != fact::toolkit && key != fact::gpu_name) continue;
@@ -45,7 +45,6 @@ int execute_compare(const Arguments& arguments) {
   }
   // The bounds come from the runs before, so imported figures need no GPU's name here.
   Policy policy = policy_from(arguments);
-  policy.require.clear();
   policy.needs_gpu_name = false;
   const Judge judge(catalog(), thresholds_from(arguments), std::move(policy));
   const Comparison comparison = compare(side_of(judge, before), side_of(judge, after),

@@ -12,7 +12,7 @@
 #include "cuda/gpus.hpp"
 #include "cuda/platform.hpp"
 #include "judge/verdict.hpp"
-#include "judge/words.hpp"
+#include "support/spelling.hpp"
 
 namespace umgate {
 namespace {

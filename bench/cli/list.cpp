@@ -1,8 +1,8 @@
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
-#include "judge/words.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {

@@ -2,38 +2,31 @@
 
 #include "measure/measure.hpp"
 
-#include <algorithm>
-
 #include <umgate/error.hpp>
 
 #include "cli/runner.hpp"
-#include "judge/attempt.hpp"
-#include "judge/decision.hpp"
 #include "measure/child.hpp"
+#include "results/result_writer.hpp"
 
 namespace umgate {
 namespace {
 
-Result measure_operand(const Arguments& arguments) {
+std::string measure_operand(const Arguments& arguments) {
   const std::string name = arguments.operands().empty() ? "" : arguments.operands().front();
   const Declaration* scenario = find_scenario(catalog(), name);
+  Settings settings = settings_from(arguments);
+  if (scenario == nullptr) return result_text(inspect(settings));
   const Judge judge =
       arguments.has("calibrating") ? uncalibrated_judge_from(arguments) : judge_from(arguments);
-  const auto undecided = [&](const Result& so_far) {
-    const Bounds bounds = judge.bounds_for(so_far.facts, so_far.simulated);
-    return std::ranges::any_of(judge_attempt(so_far, bounds, false).ratios, [](auto& ratio) {
-      return ratio.measured() && needs_more_rounds(ratio);
-    });
-  };
-  Settings settings = settings_from(arguments);
   settings.patient =
       arguments.has("confirming") || (arguments.has("calibrating") && !arguments.has("rounds"));
-  return measure(scenario != nullptr ? *scenario : info_declaration(), settings, undecided);
+  return result_text(measure(
+      *scenario, settings, [&](const Attempt& so_far) { return judge.wants_more_rounds(so_far); }));
 }
 
 int execute_measure(const Arguments& arguments) {
   try {
-    reply_to_parent(result_text(measure_operand(arguments)));
+    reply_to_parent(measure_operand(arguments));
     return 0;
   } catch (const InputError& failure) {
     reply_to_parent(failure.what());

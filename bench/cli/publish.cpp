@@ -8,11 +8,12 @@
 #include "cli/shared.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
-#include "judge/entries.hpp"
-#include "judge/words.hpp"
-#include "report/publication.hpp"
-#include "report/recheck.hpp"
+#include "judge/imported_arms.hpp"
+#include "publish/lesson_table.hpp"
+#include "publish/recheck.hpp"
 #include "report/terminal.hpp"
+#include "results/run_finder.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -45,14 +46,14 @@ JudgedRun run_to_publish(std::vector<JudgedRun> runs) {
 }
 
 // A judged run keeps only the entries that are part of a ratio.
-std::vector<Result> imported_results(const JudgedRun& chosen, const Arguments& arguments) {
-  std::vector<Result> results;
+std::vector<Import> imported_results(const JudgedRun& chosen, const Arguments& arguments) {
+  std::vector<Import> results;
   if (chosen.facts.contains(fact::gpu_uuid)) return results;
   for_each_run(
       {arguments.operands().begin(), arguments.operands().end()},
       [](const std::string& entry) { return names_an_arm(catalog(), entry); },
       [&](Run&& run) {
-        if (run.path == chosen.path) results = std::move(run.results);
+        if (run.path == chosen.path) results = std::move(run.imports);
       });
   return results;
 }
@@ -86,7 +87,7 @@ int execute_publish(const Arguments& arguments) {
   if (!run.facts.contains(fact::gpu_name)) {
     if (run.verdict != Verdict::skipped)
       throw InputError(run.path.string() + ": names no GPU; give --gpu NAME");
-    warn(refused + run.scenarios.front().reason);
+    warn(refused + run.reason);
     // CTest and CI may take 77 for a harmless skip, and a table that was not checked is not that.
     return exit_code(arguments.has("check") ? Verdict::fail : Verdict::skipped);
   }

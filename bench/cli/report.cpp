@@ -31,7 +31,7 @@ std::vector<JudgedRun> runs_that_arrived(const Judge& judge, const Arguments& ar
   std::erase_if(paths, [](const fs::path& path) {
     return fs::is_directory(path) ? !holds_results(path) : !fs::exists(path);
   });
-  return paths.empty() ? std::vector<JudgedRun>() : judge.judge_stored(paths);
+  return paths.empty() ? std::vector<JudgedRun>() : judge_stored(judge, paths);
 }
 
 std::string formatted(const Report& report, const Arguments& arguments) {

@@ -1,9 +1,9 @@
 #include <cstdlib>
 
 #include "cli/console.hpp"
-#include "cli/run_folder.hpp"
 #include "cli/runner.hpp"
 #include "report/text.hpp"
+#include "results/run_folder.hpp"
 
 namespace umgate {
 namespace {

@@ -10,9 +10,6 @@ namespace umgate {
 /// The scenarios that these names of scenarios and labels select; all of them for none.
 std::vector<const Declaration*> select_scenarios(const std::vector<std::string>& names);
 
-/// The stand-in scenario that records the environment and measures nothing.
-const Declaration& info_declaration();
-
 /// Makes attempts: starts measuring processes until each verdict is settled, and records them.
 class Runner {
  public:
@@ -28,11 +25,8 @@ class Runner {
   [[nodiscard]] Run inspect(const fs::path& folder, std::vector<std::string> suite = {}) const;
 
  private:
-  [[nodiscard]] Result begin(const Declaration& scenario, std::size_t size,
-                             const fs::path& folder) const;
-  void finish(Result& result) const;
-  void add_process(Result& result) const;
-  [[nodiscard]] bool unsettled(const Result& result) const;
+  void begin(OwnResult& result, const fs::path& folder, const std::string& stem) const;
+  void add_process(Attempt& attempt) const;
 
   const Judge* judge_;
   std::vector<std::string> child_words_;

@@ -5,9 +5,10 @@
 #include <umgate/error.hpp>
 
 #include "cli/console.hpp"
-#include "judge/words.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "support/dates.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {
@@ -43,8 +44,8 @@ Settings settings_from(const Arguments& arguments) {
 }
 
 Policy policy_from(const Arguments& arguments) {
-  return {arguments.has("strict"), arguments.list("require", ", "), arguments.text("gpu"),
-          arguments.text("machine")};
+  return {arguments.has("strict"),   arguments.list("require", ", "), arguments.text("gpu"),
+          arguments.text("machine"), sizes_from(arguments).front(),   timestamp()};
 }
 
 Thresholds thresholds_from(const Arguments& arguments) {
@@ -87,17 +88,19 @@ fs::path results_folder(const Arguments& arguments) {
 }
 
 Option tolerance_option() {
-  return {"tolerance", "FRACTION", "the least margin (default 0.05)", false, true};
+  return {"tolerance", "FRACTION", "the least margin (default 0.02 to 0.10, by the kind of work)",
+          false, true};
 }
 
 Option host_tolerance_option() {
   return {"host-tolerance", "FRACTION",
-          "the least margin of ratios that follow the host's speed (default 0.5)", false, true};
+          "the least margin of ratios that follow the host's speed (default 0.15)", false, true};
 }
 
 Tolerance tolerance_from(const Arguments& arguments) {
   const Tolerance usual;
-  return {arguments.number("tolerance", usual.least, 0.001, 0.99),
+  return {arguments.has("tolerance") ? std::optional(arguments.number("tolerance", 0, 0.001, 0.99))
+                                     : std::nullopt,
           arguments.number("host-tolerance", usual.host, 0, 10)};
 }
 
@@ -111,7 +114,7 @@ int exit_code_for(Verdict verdict, const Arguments& arguments) {
 
 std::vector<JudgedRun> judge_operands(const Judge& judge, const Arguments& arguments) {
   if (arguments.operands().empty()) throw InputError("name at least one result file or folder");
-  return judge.judge_stored({arguments.operands().begin(), arguments.operands().end()});
+  return judge_stored(judge, {arguments.operands().begin(), arguments.operands().end()});
 }
 
 void print_runs(const std::vector<JudgedRun>& runs, const Arguments& arguments) {

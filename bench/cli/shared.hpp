@@ -3,8 +3,8 @@
 // From the shared options to what the other layers take.
 
 #include "cli/arguments.hpp"
+#include "cli/stored_runs.hpp"
 #include "judge/calibration.hpp"
-#include "judge/judge.hpp"
 #include "measure/settings.hpp"
 
 namespace umgate {

@@ -1,11 +1,11 @@
 #include <umgate/error.hpp>
 
 #include "cli/console.hpp"
-#include "cli/run_folder.hpp"
 #include "cli/shared.hpp"
 #include "report/html.hpp"
 #include "report/markdown.hpp"
 #include "report/text.hpp"
+#include "results/run_folder.hpp"
 
 namespace umgate {
 namespace {
@@ -29,7 +29,7 @@ int execute_summary(const Arguments& arguments) {
   if (!folder) folder = newest_run(results);
   if (!folder) throw InputError(results.string() + ": holds no run to summarise");
 
-  auto runs = judge_from(arguments).judge_stored({*folder});
+  auto runs = judge_stored(judge_from(arguments), {*folder});
   if (runs.size() != 1) throw InputError(folder->string() + ": holds results of several runs");
   JudgedRun& run = runs.front();
   if (run.verdict == Verdict::not_measured) run.verdict = Verdict::skipped;

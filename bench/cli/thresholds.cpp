@@ -2,29 +2,29 @@
 
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
-#include "judge/words.hpp"
 #include "report/json.hpp"
 #include "report/phrases.hpp"
 #include "report/terminal.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {
 
 // With no name given and a folder to search, the GPU is this machine's.
-Result subject(const Arguments& arguments, const Judge& judge) {
+Inspection subject(const Arguments& arguments, const Judge& judge) {
   if (arguments.has("gpu") || judge.needs_no_gpu()) return {};
-  Result info = Runner(arguments, judge).inspect({}).results.front();
-  const Attempt& attempt = info.attempt.value();
-  if (attempt.status == Status::no_gpu) throw InputError(attempt.reason + "; give --gpu NAME");
-  if (attempt.status != Status::complete) throw Error(attempt.reason);
+  Inspection info = Runner(arguments, judge).inspect({}).inspections.front();
+  if (info.status == Status::no_gpu) throw InputError(info.reason + "; give --gpu NAME");
+  if (info.status != Status::complete) throw Error(info.reason);
   return info;
 }
 
 std::string bounds_text(const Bounds& bounds) {
   TextTable table({"ratio", "bounds", "size", "basis", "file", "source"});
-  for (const Bound* bound : bounds.nearest()) {
+  for (const Bound* bound : bounds.listed()) {
     table.add({bound->id, range_text(*bound), size_text(bound->size), basis_text(*bound),
-               bound->file.filename().string() + ":" + std::to_string(bound->line), bound->source});
+               bound->file.filename().string() + ":" + std::to_string(bound->line),
+               source_of(*bound)});
   }
   std::string text = table.text() + "\nthreshold files, the nearest first\n";
   for (const auto& file : bounds.files) text += "  " + inert(file->path.string()) + '\n';
@@ -34,7 +34,7 @@ std::string bounds_text(const Bounds& bounds) {
 int execute_thresholds(const Arguments& arguments) {
   const Judge judge = judge_from(arguments);
   judge.check_ratios();
-  const Result machine = subject(arguments, judge);
+  const Inspection machine = subject(arguments, judge);
   const Bounds bounds = judge.bounds_for(machine.facts, machine.simulated);
   if (arguments.format() == "json") {
     print(bounds_json(bounds));

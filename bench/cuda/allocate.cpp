@@ -9,7 +9,7 @@
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream_clock.hpp"
-#include "judge/words.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {

@@ -9,7 +9,8 @@
 
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
-#include "judge/words.hpp"
+#include "support/formatting.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {

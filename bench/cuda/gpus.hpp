@@ -7,7 +7,7 @@
 
 #include <umgate/error.hpp>
 
-#include "judge/facts.hpp"
+#include "model/facts.hpp"
 
 namespace umgate {
 

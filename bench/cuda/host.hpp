@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "judge/facts.hpp"
+#include "model/facts.hpp"
 
 namespace umgate {
 

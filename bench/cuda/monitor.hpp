@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cuda/nvml_abi.hpp"
-#include "judge/facts.hpp"
+#include "model/facts.hpp"
 
 namespace umgate {
 

@@ -1,27 +1,32 @@
 #pragma once
 
-#include "judge/result.hpp"
-#include "judge/verdict.hpp"
+// Judges one scenario.
+
+#include "judge/decision.hpp"
+#include "model/result.hpp"
 
 namespace umgate {
 
-/// Judges one of umgate's own result files.
-JudgedScenario judge_attempt(const Result& result, const Bounds& bounds, bool strict);
+JudgedScenario judge_attempt(const Attempt& attempt, const Bounds& bounds, bool strict);
 
-/// Gives a measured scenario the verdict of its worst ratio.
-void conclude(JudgedScenario& scenario);
+/// The verdict on a result that holds no times, or nothing if it is complete.
+std::optional<Verdict> verdict_of(Status status, bool strict);
+
+/// Why a result holds no times.
+std::string reason_of(const OwnResult& result);
 
 /// A scenario with no verdict or ratios yet.
 JudgedScenario begin_scenario(const Declaration& scenario, std::size_t size);
 
-/// A ratio with its bound, and no times yet. `judged` is told of any bound that was set aside.
-JudgedRatio begin_ratio(const RatioDeclaration& declared, const Declaration& scenario,
-                        const Bounds& bounds, JudgedScenario& judged);
+/// A ratio with no times yet.
+JudgedRatio begin_ratio(const RatioDeclaration& declared);
 
-/// The sample's time. Throws InputError if it is zero, negative or not finite.
-double checked_seconds(const Sample& sample, const fs::path& path);
+/// Decides `ratio` by the bounds that apply to it, and adds it to `judged`. With no observations it
+/// is added as it is.
+void add_ratio(JudgedScenario& judged, JudgedRatio ratio, std::vector<Observation> observations,
+               const Bounds::Match& match, const Bounds& bounds);
 
-/// Appends `text` unless it is empty or there already.
-void add_once(std::vector<std::string>& texts, const std::string& text);
+/// Gives a measured scenario the verdict of its worst ratio.
+void conclude(JudgedScenario& scenario);
 
 }  // namespace umgate

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "judge/verdict.hpp"
+// From judged runs to the bounds that later runs are held to.
+
+#include "judge/margins.hpp"
 
 namespace umgate {
 
@@ -10,30 +12,33 @@ inline constexpr std::size_t least_runs = 3;
 /// How many runs a calibration makes by default, and a side of a comparison should have.
 inline constexpr std::size_t usual_runs = 7;
 
-/// The least margins, as fractions.
-struct Tolerance {
-  double least = 0.05;
-  /// For host-bound ratios, which have been seen to drift by 43% in ten minutes.
-  double host = 0.5;
-};
-
-double least_margin(const JudgedRatio& ratio, Tolerance tolerance);
-
 /// Why no calibration or publication may be made from this run, if so: it failed or was disturbed.
-std::optional<Finding> unfit(const JudgedRun& run);
+std::optional<Problem> unfit(const JudgedRun& run);
 
-/// A bound for one ratio from its measurements in several runs. The margin comes from their
-/// variation, and is never under `tolerance`.
+/// Throws InputError unless the runs are of one driver and toolkit, and of one GPU or one pool.
+void check_alike(const JudgedRun& first, const JudgedRun& other);
+
+/// A bound for one ratio from its measurements in several runs.
 Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const JudgedRatio*>& seen,
-                       Tolerance tolerance);
+                       const Tolerance& tolerance);
+
+/// The ratios whose runs were mostly slower than the host has shown that it can be. A calibration
+/// from these runs would take a slow spell for the normal level.
+std::vector<std::string> unsteady_ratios(const std::vector<JudgedRun>& runs,
+                                         const Tolerance& tolerance);
 
 /// A warning that names the bounds which the variation of `runs`, not the tolerance, made too wide
 /// to catch a loss of 10%. Empty if there are none.
 std::string loose_margins(const std::vector<JudgedRun>& runs, const std::vector<Bound>& bounds,
-                          Tolerance tolerance);
+                          const Tolerance& tolerance);
 
-/// Bounds for every ratio that the runs measured. It is keyed by the runs' `machine` if they have
-/// one, or else by their GPU's UUID. Throws InputError if they mix GPUs or sizes, or hold no ratio.
-ThresholdFile calibrate(const std::vector<JudgedRun>& runs, Tolerance tolerance);
+/// A calibration of the run's GPU that has no bounds yet. It is keyed by the run's `machine` if it
+/// has one, or else by its GPU's UUID.
+ThresholdFile empty_calibration(const JudgedRun& run, const std::string& date);
+
+/// Bounds for every ratio that the runs measured. Throws InputError if the runs are not alike, mix
+/// sizes, or hold no ratio.
+ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tolerance,
+                        const std::string& date);
 
 }  // namespace umgate

@@ -5,117 +5,234 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/attempt.hpp"
-#include "judge/busy_host.hpp"
-#include "judge/calibration.hpp"
+#include "judge/coverage.hpp"
 #include "judge/decision.hpp"
 #include "judge/diagnosis.hpp"
-#include "judge/findings.hpp"
-#include "judge/words.hpp"
+#include "support/formatting.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {
 
-struct Seen {
+using Side = std::vector<const JudgedRun*>;
+
+struct Sighting {
+  const JudgedRun* run;
   const JudgedScenario* scenario;
   const JudgedRatio* ratio;
 };
 
+using Sightings = std::vector<Sighting>;
+
 // A side's measurements, grouped by ratio and size, in the order of the first run that has each.
-std::vector<std::vector<Seen>> by_ratio(const std::vector<JudgedRun>& runs) {
-  std::vector<std::vector<Seen>> groups;
+std::vector<Sightings> sightings_in(const Side& runs) {
+  std::vector<Sightings> groups;
   std::map<std::pair<std::string, std::size_t>, std::size_t> places;
-  for (const auto& run : runs) {
-    for (const auto& scenario : run.scenarios) {
+  for (const JudgedRun* run : runs) {
+    for (const auto& scenario : run->scenarios) {
       for (const auto& ratio : scenario.ratios) {
         if (!ratio.measured()) continue;
         const auto [place, added] = places.try_emplace({ratio.id, scenario.size}, groups.size());
         if (added) groups.emplace_back();
-        groups[place->second].push_back({&scenario, &ratio});
+        groups[place->second].push_back({run, &scenario, &ratio});
       }
     }
   }
   return groups;
 }
 
-bool disturbed(const Seen& seen) { return !seen.scenario->disturbances.empty(); }
+bool disturbed(const Sighting& seen) { return !seen.scenario->disturbances.empty(); }
 
 // A disturbed baseline is slow and its margin wide, so that a real loss would fit inside. Such runs
 // are left out, as `calibrate` refuses them, unless there is no other to show.
-std::vector<Seen> baseline_of(std::vector<Seen> before, std::vector<std::string>& notes) {
+Sightings baseline_of(Sightings before, std::vector<std::string>& notes) {
   if (!std::ranges::all_of(before, disturbed) && std::erase_if(before, disturbed) > 0) {
     add_once(notes, before.front().scenario->name + ": disturbed runs before are left out");
   }
   return before;
 }
 
-ComparedRatio compare_ratio(const std::vector<Seen>& before, const std::vector<Seen>& after,
-                            Tolerance tolerance, bool same_host) {
-  std::vector<const JudgedRatio*> baseline;
-  std::ranges::transform(before, std::back_inserter(baseline), &Seen::ratio);
-  const JudgedScenario& first = *before.front().scenario;
-  const Bound bound = calibrated_bound(first, baseline, tolerance);
+// What the runs before make of those after.
+JudgedRatio decide_after(const Sightings& before, const Sightings& after, const Bound& bound) {
   std::vector<Observation> observations;
-  for (const auto& [scenario, ratio] : after) {
-    observations.push_back({*ratio, scenario->disturbances, same_host});
-    observations.back().ratio.bound = bound;
+  for (const auto& [run, scenario, ratio] : after) {
+    if (ratio->processes.empty()) observations.push_back({*ratio, &run->facts});
+    for (const Measurement& seen : ratio->processes) observations.push_back({seen, &run->facts});
   }
-  JudgedRatio decided = decide(std::move(observations));
-  if (disturbed(before.front())) {
+  JudgedRatio fresh = *after.back().ratio;
+  fresh.bound.reset();
+  fresh.loss.reset();
+  fresh.note.clear();
+  std::vector<Criterion> criteria;
+  if (fresh.calibrated) criteria.push_back({bound, &before.front().run->facts});
+  JudgedRatio decided = decide(std::move(fresh), std::move(observations), criteria,
+                               after.size() > 1 || after.back().scenario->patient);
+  if (disturbed(before.front()) && decided.calibrated) {
     decided.verdict = Verdict::inconclusive;
     decided.outvoted = false;
-    decided.note = "measured while disturbed: before, " + join(first.disturbances);
+    decided.note =
+        "measured while disturbed: before, " + join(before.front().scenario->disturbances);
+  }
+  return decided;
+}
+
+ComparedRatio compare_ratio(const Sightings& before, const Sightings& after,
+                            const Tolerance& tolerance) {
+  std::vector<const JudgedRatio*> baseline;
+  std::ranges::transform(before, std::back_inserter(baseline), &Sighting::ratio);
+  const JudgedScenario& first = *before.front().scenario;
+  const Bound bound = calibrated_bound(first, baseline, tolerance);
+  JudgedRatio decided = decide_after(before, after, bound);
+  for (const Sighting& seen : after) {
+    if (!is_green(decided.verdict) || !is_green(seen.ratio->verdict)) {
+      if (outweighs(seen.ratio->verdict, decided.verdict)) decided = *seen.ratio;
+    }
   }
   const JudgedRatio* typical = *std::ranges::min_element(baseline, {}, [&](auto* ratio) {
-    return std::abs(ratio->estimate.value - bound.baseline.value().value);
+    return std::abs(ratio->estimate.value - bound.baseline()->median.ratio);
   });
   return {first.name, first.size, *typical, std::move(decided), bound};
 }
 
-// Whether it broke, or did not have the GPU to itself where it had to. What other bounds than the
-// comparison's made of its ratios does not count.
+// Whether it broke, or did not have the GPU to itself where it had to.
 bool stopped(const JudgedScenario& scenario) {
   return scenario.verdict == Verdict::error ||
          (scenario.verdict == Verdict::inconclusive && !scenario.reason.empty());
 }
 
-bool stopped(const std::vector<JudgedRun>& runs, const std::string& name) {
-  return std::ranges::any_of(runs, [&](const JudgedRun& run) {
-    return std::ranges::any_of(run.scenarios, [&](const JudgedScenario& scenario) {
-      return scenario.name == name && stopped(scenario);
-    });
-  });
+void add_problem(Comparison& comparison, Problem problem) {
+  if (std::ranges::count(comparison.problems, problem.text, &Problem::text) == 0) {
+    comparison.problems.push_back(std::move(problem));
+  }
 }
 
-void add_stopped(const std::vector<JudgedRun>& runs, std::vector<Finding>& findings) {
-  for (const auto& run : runs) {
-    for (const auto& scenario : run.scenarios) {
-      if (!stopped(scenario)) continue;
-      const auto ratio = std::ranges::find(scenario.ratios, Verdict::error, &JudgedRatio::verdict);
-      findings.push_back(
-          {scenario.verdict,
-           fmt::format("{}: {}: {}", run.path.string(), scenario.name,
-                       ratio == scenario.ratios.end() ? scenario.reason : ratio->note)});
+void add_stopped(const JudgedRun& run, Comparison& comparison) {
+  for (const auto& scenario : run.scenarios) {
+    if (!stopped(scenario)) continue;
+    const auto ratio = std::ranges::find(scenario.ratios, Verdict::error, &JudgedRatio::verdict);
+    add_problem(comparison,
+                {scenario.verdict,
+                 fmt::format("{}: {}: {}", run.path.string(), scenario.name,
+                             ratio == scenario.ratios.end() ? scenario.reason : ratio->note)});
+  }
+}
+
+// A ratio that only the runs after have has no baseline, but the threshold files have judged it.
+void add_unpaired(const Sightings& after, Comparison& comparison) {
+  for (const auto& [run, scenario, ratio] : after) {
+    if (needs_attention(ratio->verdict))
+      add_problem(comparison, {ratio->verdict, explain(*ratio), ratio->id});
+  }
+}
+
+// Compares the runs of one machine, or of machines that stand for each other.
+void compare_pair(const Side& before, const Side& after, const Tolerance& tolerance, bool strict,
+                  const std::string& machine, Comparison& comparison) {
+  const std::string prefix = machine.empty() ? "" : machine + ": ";
+  ThresholdFile calibration = empty_calibration(*before.back(), "");
+  auto now = sightings_in(after);
+  std::vector<std::string> gone;
+  for (const Sightings& then : sightings_in(before)) {
+    const auto& [run, scenario, ratio] = then.front();
+    calibration.bounds.push_back(calibrated_bound(*scenario, {ratio}, tolerance));
+    const auto match = std::ranges::find_if(
+        now, [&, id = ratio->id, size = scenario->size](const Sightings& other) {
+          return other[0].ratio->id == id && same_size(other[0].scenario->size, size);
+        });
+    if (match == now.end()) {
+      if (after.back()->bounds.waiver(ratio->id) == nullptr) add_once(gone, ratio->id);
+    } else if (match->front().scenario->revision != scenario->revision) {
+      add_once(comparison.notes, scenario->name + " was revised, so it is not compared");
+    } else {
+      ComparedRatio& pair = comparison.ratios.emplace_back(
+          compare_ratio(baseline_of(then, comparison.notes), *match, tolerance));
+      pair.machine = machine;
+      if (pair.after.outvoted)
+        comparison.notes.push_back(prefix + ratio->id + ": " + pair.after.note);
+      now.erase(match);
+    }
+  }
+  for (const Sightings& unpaired : now) add_unpaired(unpaired, comparison);
+  for (const JudgedRun* run : after) {
+    for (const auto& [ids, problem] : lost_capabilities(calibration, *run, false)) {
+      add_problem(comparison, {problem.verdict, prefix + problem.text});
+      for (const auto& id : ids) std::erase(gone, id);
+    }
+    for (const auto& scenario : run->scenarios) {
+      for (const Bound& bound : calibration.bounds) {
+        if (stopped(scenario) && bound.baseline()->scenario == scenario.name)
+          std::erase(gone, bound.id);
+      }
+    }
+  }
+  if (gone.empty()) return;
+  const std::string text = prefix + "measured before and not after: " + join(gone);
+  if (strict) {
+    add_problem(comparison, {Verdict::fail, text});
+  } else {
+    comparison.notes.push_back(text);
+  }
+}
+
+std::map<std::string, Side> by_gpu(const Side& runs) {
+  std::map<std::string, Side> sides;
+  for (const JudgedRun* run : runs) sides[value_of(run->facts, fact::gpu_uuid)].push_back(run);
+  return sides;
+}
+
+std::string machine_name(const JudgedRun& run) {
+  // The first eight digits of a UUID tell a machine's GPUs apart.
+  return fmt::format("{} ({})", value_of(run.facts, fact::host),
+                     value_of(run.facts, fact::gpu_uuid).substr(0, 12));
+}
+
+// Each GPU after is judged by itself, so that healthy ones cannot outvote it. One that has no runs
+// of its own before is held to those of all the others.
+void compare_machines(const Side& before, const Side& after, const Tolerance& tolerance,
+                      bool strict, Comparison& comparison) {
+  const auto earlier = by_gpu(before);
+  const auto later = by_gpu(after);
+  bool paired = false;
+  for (const auto& [uuid, runs] : later) {
+    paired |= earlier.contains(uuid);
+    compare_pair(earlier.contains(uuid) ? earlier.at(uuid) : before, runs, tolerance, strict,
+                 later.size() > 1 ? machine_name(*runs.back()) : "", comparison);
+  }
+  for (const auto& [uuid, runs] : earlier) {
+    // A pool hands out another GPU each time, so none of its GPUs is ever missing.
+    if (!paired || later.contains(uuid) || runs.back()->facts.contains(fact::machine)) continue;
+    const std::string text = machine_name(*runs.back()) + " has runs before and none after";
+    if (strict) {
+      add_problem(comparison, {Verdict::fail, text});
+    } else {
+      comparison.notes.push_back(text);
     }
   }
 }
 
-void note_margins(const std::vector<JudgedRun>& before, Tolerance tolerance,
+Side in_order_of_date(const std::vector<JudgedRun>& runs) {
+  Side side;
+  for (const JudgedRun& run : runs) side.push_back(&run);
+  std::ranges::stable_sort(side, {}, &JudgedRun::date);
+  return side;
+}
+
+// Takes over what is wrong with the runs themselves, and what their verdicts rest on.
+void add_runs_own(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after,
                   Comparison& comparison) {
-  std::vector<Bound> margins;
-  std::ranges::transform(comparison.ratios, std::back_inserter(margins), &ComparedRatio::margin);
-  add_once(comparison.notes, loose_margins(before, margins, tolerance));
-  if (before.size() >= least_runs) return;
-  comparison.notes.push_back(
-      fmt::format("with fewer than {} runs before, the margin is the tolerance alone, which noise "
-                  "often crosses; take {} runs a side",
-                  least_runs, usual_runs));
+  for (const JudgedRun& run : before) add_stopped(run, comparison);
+  comparison.coverage.unjudged_groups = after.front().coverage.unjudged_groups;
+  for (const JudgedRun& run : after) {
+    add_stopped(run, comparison);
+    for (const Problem& problem : run.problems) add_problem(comparison, problem);
+    add_to_coverage(comparison.coverage, {}, run.bounds);
+  }
 }
 
 }  // namespace
 
 Comparison compare(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after,
-                   Tolerance tolerance, bool strict) {
+                   const Tolerance& tolerance, bool strict) {
   Comparison comparison;
   comparison.before = before.at(0);
   comparison.after = after.at(0);
@@ -124,47 +241,35 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
   comparison.simulated = std::ranges::any_of(before, &JudgedRun::simulated) ||
                          std::ranges::any_of(after, &JudgedRun::simulated);
   comparison.changes = changes(before[0].facts, after[0].facts);
-  comparison.findings = lost_capabilities(before[0].facts, after[0].facts);
-  add_stopped(before, comparison.findings);
-  add_stopped(after, comparison.findings);
+  add_runs_own(before, after, comparison);
+  compare_machines(in_order_of_date(before), in_order_of_date(after), tolerance, strict,
+                   comparison);
 
   JudgedRun rejudged;
   rejudged.facts = after[0].facts;
-  JudgedScenario& all = rejudged.scenarios.emplace_back();
-  std::vector<std::string> gone;
-  const bool same_host = same_host_setup(before[0].facts, after[0].facts);
-  const auto now = by_ratio(after);
-  for (const auto& then : by_ratio(before)) {
-    const auto match = std::ranges::find_if(now, [&](const std::vector<Seen>& other) {
-      return other[0].ratio->id == then[0].ratio->id &&
-             same_size(other[0].scenario->size, then[0].scenario->size);
-    });
-    if (match == now.end()) {
-      if (!stopped(after, then[0].scenario->name)) add_once(gone, then[0].ratio->id);
-    } else if (match->front().scenario->revision != then[0].scenario->revision) {
-      add_once(comparison.notes, then[0].scenario->name + " was revised, so it is not compared");
-    } else {
-      comparison.ratios.push_back(
-          compare_ratio(baseline_of(then, comparison.notes), *match, tolerance, same_host));
-      const JudgedRatio& ratio = all.ratios.emplace_back(comparison.ratios.back().after);
-      if (ratio.outvoted) comparison.notes.push_back(ratio.id + ": " + ratio.note);
+  std::vector<JudgedRatio>& ratios = rejudged.scenarios.emplace_back().ratios;
+  for (const ComparedRatio& pair : comparison.ratios) {
+    comparison.verdict = combined(comparison.verdict, ratios.emplace_back(pair.after).verdict);
+    for (const JudgedRun& run : after) {
+      const auto scenario = std::ranges::find(run.scenarios, pair.scenario, &JudgedScenario::name);
+      if (scenario != run.scenarios.end() &&
+          (is_green(pair.after.verdict) || pair.after.verdict == Verdict::fail)) {
+        std::erase(comparison.coverage.unjudged_groups, scenario->group);
+      }
     }
   }
-  if (!gone.empty()) {
-    std::string text = "measured before and not after: " + join(gone);
-    if (strict) {
-      comparison.findings.push_back({Verdict::fail, std::move(text)});
-    } else {
-      comparison.notes.push_back(std::move(text));
-    }
-  }
-  note_margins(before, tolerance, comparison);
-  if (!all.ratios.empty()) conclude(all);
-  comparison.verdict = all.verdict;
-  for (const auto& finding : comparison.findings) {
-    comparison.verdict = std::max(comparison.verdict, finding.verdict);
-  }
+  for (const auto& problem : comparison.problems)
+    comparison.verdict = combined(comparison.verdict, problem.verdict);
+  add_to_coverage(comparison.coverage, ratios, {});
+  for (const auto& wide : comparison.coverage.wide_margins)
+    comparison.notes.push_back("a wide margin: " + wide);
   comparison.causes = diagnose(rejudged);
+  if (before.size() < least_runs && !comparison.ratios.empty()) {
+    comparison.notes.push_back(fmt::format(
+        "with fewer than {} runs before, the margin is the tolerance alone, which noise "
+        "often crosses; take {} runs a side",
+        least_runs, usual_runs));
+  }
   return comparison;
 }
 

@@ -3,161 +3,196 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <array>
+#include <functional>
 
-#include "judge/busy_host.hpp"
-#include "judge/words.hpp"
+#include "judge/margins.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
 
-enum class Standing { inside, gain, above, below, undecided, disturbed, busy_host };
+// What one criterion makes of all the processes.
+struct Decision {
+  Verdict verdict;
+  // The place of the process to show.
+  std::size_t process;
+  std::string note;
+  Remedy remedy = Remedy::none;
+  bool outvoted = false;
+  std::optional<Loss> loss = {};
+};
 
-// How much slower than calibrated the slower arm is, in margins: above 1 is beyond the margin.
-double slowdown(const Bound& bound, double numerator, double denominator) {
-  const Baseline& was = bound.baseline.value();
-  return std::max(numerator / was.numerator_seconds, denominator / was.denominator_seconds) /
-         margin_factor(bound);
-}
-
-// The slack keeps a typed figure that equals its bound inside it after conversion of units.
-Interval allowed(const Bound& bound) {
-  constexpr double slack = 1e-12;
-  return {bound.min.value_or(0) * (1 - slack),
-          bound.max.value_or(std::numeric_limits<double>::infinity()) * (1 + slack)};
-}
-
-bool within(const JudgedRatio& ratio) {
-  if (!ratio.bound) return true;
-  const auto [min, max] = allowed(*ratio.bound);
-  return ratio.estimate.span().low >= min && ratio.estimate.span().high <= max;
-}
-
-Standing standing_of(const JudgedRatio& ratio) {
-  if (within(ratio)) return Standing::inside;
-  const Bound& bound = ratio.bound.value();
-  const auto [min, max] = allowed(bound);
-  const auto [low, high] = ratio.estimate.span();
-  const bool outside = low > max || high < min;
-  if (bound.baseline) {
-    const Estimate& top = ratio.numerator.seconds;
-    const Estimate& bottom = ratio.denominator.seconds;
-    if (outside && slowdown(bound, top.value, bottom.value) <= 1) return Standing::gain;
-    // Across a bound with both arms surely no slower, more rounds would only choose between two
-    // green verdicts.
-    if (!outside && slowdown(bound, top.span().high, bottom.span().high) <= 1) {
-      return ratio.estimate.value < min || ratio.estimate.value > max ? Standing::gain
-                                                                      : Standing::inside;
+// The processes' standings, counted. A miss that a later good process has cleared has no vote.
+class Tally {
+ public:
+  Tally(const std::vector<Standing>& standings, bool in_order) : standings_(&standings) {
+    for (std::size_t index = 0; index < standings.size(); ++index) {
+      const Standing& standing = standings[index];
+      last_[standing.kind] = index;
+      if (standing.good() || standing.missed()) newest_vote_ = index;
+      if (standing.missed()) ++misses;
+      const bool cleared = in_order && standing.may_pass &&
+                           std::any_of(standings.begin() + static_cast<std::ptrdiff_t>(index),
+                                       standings.end(), std::mem_fn(&Standing::good));
+      if (cleared) continue;
+      ++votes_[standing.kind];
+      if (standing.missed() && !standing.may_pass) ++lasting_misses;
     }
   }
-  if (!outside) return Standing::undecided;
-  return low > max ? Standing::above : Standing::below;
+
+  [[nodiscard]] std::size_t votes(Standing::Kind kind) const { return votes_.at(kind); }
+  [[nodiscard]] std::size_t last(Standing::Kind kind) const { return last_.at(kind); }
+  [[nodiscard]] std::size_t green() const {
+    return votes(Standing::inside) + votes(Standing::gain);
+  }
+  [[nodiscard]] std::size_t red() const { return votes(Standing::above) + votes(Standing::below); }
+  [[nodiscard]] Standing::Kind side() const {
+    return votes(Standing::above) >= votes(Standing::below) ? Standing::above : Standing::below;
+  }
+  // Whether a miss or a busy host follows the last good process.
+  [[nodiscard]] bool ends_badly() const {
+    return (*standings_)[newest_vote_].missed() || last(Standing::busy_host) > newest_vote_;
+  }
+  [[nodiscard]] std::size_t newest_vote() const { return newest_vote_; }
+
+  // Cleared or not.
+  std::size_t misses = 0;
+  // Those that no passing load on the host could have caused.
+  std::size_t lasting_misses = 0;
+
+ private:
+  const std::vector<Standing>* standings_;
+  std::array<std::size_t, Standing::busy_host + 1> votes_{};
+  std::array<std::size_t, Standing::busy_host + 1> last_{};
+  std::size_t newest_vote_ = 0;
+};
+
+Decision decide_by(const std::vector<Standing>& standings,
+                   const std::vector<Observation>& observations, bool in_order) {
+  const Tally tally(standings, in_order);
+  const std::size_t all = standings.size();
+  const Standing& newest = standings.back();
+  const std::string outside = fmt::format("outside in {} of {} processes", tally.misses, all);
+  if (tally.green() > tally.red() && !(in_order && tally.ends_badly())) {
+    const bool gain = tally.votes(Standing::gain) > tally.votes(Standing::inside);
+    return {gain ? Verdict::improved : Verdict::pass,
+            tally.last(gain ? Standing::gain : Standing::inside),
+            tally.misses > 0 ? outside + ", so not confirmed" : "", Remedy::none, tally.misses > 0};
+  }
+  const bool wait = in_order && newest.may_pass;
+  const std::size_t against = tally.votes(tally.side());
+  const bool lasts = !in_order || tally.green() == 0 || tally.lasting_misses > tally.green();
+  // On a host that is visibly busy for most of the wait, the few other misses prove little.
+  const bool mostly_busy =
+      in_order && tally.lasting_misses < 2 && tally.votes(Standing::busy_host) > against;
+  if (against >= 2 && against > tally.green() && lasts && !mostly_busy) {
+    return {Verdict::fail, tally.last(tally.side()), outside,
+            wait && tally.lasting_misses < 2 ? Remedy::waiting : Remedy::none};
+  }
+  if (newest.kind == Standing::disturbed) {
+    return {Verdict::inconclusive, all - 1,
+            "measured while disturbed: " + join(observations.back().seen.disturbances)};
+  }
+  const Remedy remedy = wait ? Remedy::waiting : Remedy::fresh_process;
+  if (tally.votes(Standing::busy_host) > 0) {
+    return {Verdict::inconclusive, tally.last(Standing::busy_host),
+            "probably another job or virtual machine on the host", remedy};
+  }
+  // A live run always confirms. A stored one that is judged by other bounds no longer can.
+  if (all == 1 && newest.missed())
+    return {Verdict::fail, 0, "measured in one process only", remedy};
+  if (tally.misses == 0) {
+    return {Verdict::inconclusive, all - 1, "the interval still crossed a bound at the last sample",
+            remedy};
+  }
+  return {Verdict::inconclusive, tally.ends_badly() ? tally.newest_vote() : all - 1,
+          fmt::format("outside in only {} of {} processes", tally.misses, all), remedy};
 }
 
-void apply_backstop(JudgedRatio& ratio) {
-  if (!ratio.backstop || standing_of(ratio) != Standing::gain) return;
-  const auto [min, max] = allowed(*ratio.backstop);
-  if (ratio.estimate.value < min || ratio.estimate.value > max) ratio.bound = *ratio.backstop;
-}
-
-// Work that waits for memory is taken to slow by no more than the memory did, so that a busy host
-// excuses no larger loss.
-bool host_explains(const JudgedRatio& ratio) {
-  const auto host = host_slowdown(ratio);
-  if (!host) return false;
+// Says what a reader of the ratio's value and range could not otherwise make sense of.
+std::string full_note(const JudgedRatio& ratio, std::string note) {
   const Bound& bound = ratio.bound.value();
-  const auto explained = [&](const JudgedArm& arm, double was) {
-    const double slower = arm.seconds.value / was;
-    return slower <= margin_factor(bound) || (waits_for_host(arm.part) && slower <= *host);
-  };
-  return explained(ratio.numerator, bound.baseline.value().numerator_seconds) &&
-         explained(ratio.denominator, bound.baseline.value().denominator_seconds);
+  const bool by_fast_tenth = ratio.fast && bound.baseline() != nullptr && bound.baseline()->fast;
+  const Range range = bound.range();
+  const Interval span = ratio.estimate.span();
+  if (ratio.verdict == Verdict::pass && note.empty()) {
+    if (by_fast_tenth && !range.holds(ratio.estimate.value)) {
+      note = "the median is outside the bound, which is on the fast tenth";
+    } else if (!by_fast_tenth && !(range.holds(span.low) && range.holds(span.high))) {
+      note = "the interval crosses a bound, but neither arm is slower than calibrated";
+    }
+  }
+  if (!ratio.estimate.interval) note = "judged on its value: too few samples for an interval";
+  if (!needs_attention(ratio.verdict)) return note;
+  if (ratio.loss && ratio.loss->shared) note += "; both arms are slower, so the ratio itself held";
+  if (const auto host = host_slowdown(ratio, bound)) {
+    note +=
+        fmt::format("; the host's memory was {:.0f}% slower than calibrated", 100 * (*host - 1));
+  }
+  return note;
 }
 
-Standing standing_of(const Observation& observation) {
-  const Standing standing = standing_of(observation.ratio);
-  if (standing != Standing::inside && !observation.disturbances.empty()) return Standing::disturbed;
-  const bool loss = standing == Standing::above || standing == Standing::below;
-  return loss && observation.same_host && host_explains(observation.ratio) ? Standing::busy_host
-                                                                           : standing;
-}
-
-void note_host(JudgedRatio& ratio) {
-  const auto host = host_slowdown(ratio);
-  if (!host || ratio.verdict < Verdict::inconclusive) return;
-  ratio.note +=
-      fmt::format("; the host's memory was {:.0f}% slower than calibrated", 100 * (*host - 1));
-}
-
-std::string why_inconclusive(const Observation& last, std::size_t outside, std::size_t all) {
-  if (!last.disturbances.empty()) return "measured while disturbed: " + join(last.disturbances);
-  if (outside > 0) return fmt::format("outside in only {} of {} processes", outside, all);
-  return "the interval still crossed a bound at the last sample";
+// A confirmed failure ends the matter. Otherwise a fresh process comes before any waiting.
+Remedy remedy_for(const std::vector<Decision>& decisions) {
+  Remedy remedy = Remedy::none;
+  for (const Decision& decision : decisions) {
+    if (decision.verdict == Verdict::fail && decision.remedy == Remedy::none) return Remedy::none;
+    if (remedy != Remedy::fresh_process && decision.remedy != Remedy::none)
+      remedy = decision.remedy;
+  }
+  return remedy;
 }
 
 }  // namespace
 
-bool needs_more_rounds(const JudgedRatio& ratio) {
-  return standing_of(ratio) == Standing::undecided;
+std::vector<Criterion> criteria_of(const Bounds::Match& match, const Bounds& bounds) {
+  std::vector<Criterion> criteria;
+  for (const Bound& bound : match.bounds) {
+    Criterion& criterion = criteria.emplace_back(Criterion{bound});
+    for (const auto& file : bounds.files) {
+      if (file->calibration && file->path == bound.file)
+        criterion.calibrated = &file->calibration->facts;
+    }
+  }
+  return criteria;
 }
 
-JudgedRatio decide(std::vector<Observation> observations) {
-  std::vector<Standing> standings;
-  standings.reserve(observations.size());
-  for (auto& observation : observations) {
-    apply_backstop(observation.ratio);
-    standings.push_back(standing_of(observation));
-  }
-  const auto count = [&](Standing standing) {
-    return static_cast<std::size_t>(std::ranges::count(standings, standing));
-  };
-  const auto last_in = [&](Standing standing, Verdict verdict, std::string note) {
-    const auto index =
-        std::find(standings.rbegin(), standings.rend(), standing).base() - standings.begin() - 1;
-    JudgedRatio ratio = std::move(observations.at(static_cast<std::size_t>(index)).ratio);
-    ratio.verdict = verdict;
-    if (verdict == Verdict::pass && note.empty() && !within(ratio)) {
-      note = "the interval crosses a bound, but neither arm is slower than calibrated";
+JudgedRatio decide(JudgedRatio ratio, std::vector<Observation> observations,
+                   const std::vector<Criterion>& criteria, bool in_order) {
+  std::vector<Decision> decisions;
+  for (const auto& [bound, calibrated] : criteria) {
+    std::vector<Standing> standings;
+    standings.reserve(observations.size());
+    for (const auto& [seen, facts] : observations) {
+      standings.push_back(standing_of(
+          ratio, seen, bound,
+          calibrated != nullptr ? circumstances_of(*calibrated, *facts) : Circumstances()));
     }
-    if (!ratio.estimate.interval && ratio.bound) {
-      note = "judged on its value: too few samples for an interval";
+    Decision& decision = decisions.emplace_back(decide_by(standings, observations, in_order));
+    decision.loss = standings[decision.process].loss;
+    if (bound.baseline() != nullptr) {
+      const double margin = margin_factor(bound) - 1;
+      ratio.margin = std::min(ratio.margin.value_or(margin), margin);
     }
-    ratio.note = std::move(note);
-    note_host(ratio);
-    return ratio;
-  };
-
-  const std::size_t all = standings.size();
-  const std::size_t green = count(Standing::inside) + count(Standing::gain);
-  const std::size_t red = count(Standing::above) + count(Standing::below);
-  const Standing side =
-      count(Standing::above) >= count(Standing::below) ? Standing::above : Standing::below;
-  if (!observations.back().ratio.bound) return last_in(Standing::inside, Verdict::reported, "");
-  if (green > red) {
-    std::string note =
-        red > 0 ? fmt::format("outside in {} of {} processes, so not confirmed", red, all) : "";
-    JudgedRatio ratio = count(Standing::gain) > count(Standing::inside)
-                            ? last_in(Standing::gain, Verdict::improved, std::move(note))
-                            : last_in(Standing::inside, Verdict::pass, std::move(note));
-    ratio.outvoted = red > 0;
-    return ratio;
   }
-  if (count(side) >= 2 && count(side) > green) {
-    return last_in(side, Verdict::fail, fmt::format("outside in {} of {} processes", red, all));
+  const auto gravest = std::ranges::min_element(decisions, GravestFirst(), &Decision::verdict);
+  const bool bounded = gravest != decisions.end();
+  static_cast<Measurement&>(ratio) =
+      observations.at(bounded ? gravest->process : observations.size() - 1).seen;
+  ratio.processes.clear();
+  for (std::size_t index = 0; observations.size() > 1 && index < observations.size(); ++index) {
+    Measurement& kept = ratio.processes.emplace_back(std::move(observations[index].seen));
+    kept.rounds = kept.numerator.samples = kept.denominator.samples = std::vector<double>();
   }
-  if (count(Standing::busy_host) > 0 && standings.back() != Standing::disturbed) {
-    JudgedRatio ratio = last_in(Standing::busy_host, Verdict::inconclusive,
-                                "probably another job or virtual machine on the host");
-    ratio.unsettled = true;
-    return ratio;
-  }
-  // A run always confirms. A stored one that is judged by other bounds no longer can.
-  JudgedRatio ratio = all == 1 && red == 1
-                          ? last_in(side, Verdict::fail, "measured in one process only")
-                          : last_in(standings.back(), Verdict::inconclusive,
-                                    why_inconclusive(observations.back(), red, all));
-  ratio.unsettled = standings.back() != Standing::disturbed;
+  ratio.verdict = Verdict::reported;
+  if (!bounded) return ratio;
+  ratio.verdict = gravest->verdict;
+  ratio.bound = criteria[static_cast<std::size_t>(gravest - decisions.begin())].bound;
+  ratio.loss = gravest->loss;
+  ratio.outvoted = gravest->outvoted;
+  ratio.remedy = remedy_for(decisions);
+  ratio.note = full_note(ratio, gravest->note);
   return ratio;
 }
 

@@ -4,25 +4,32 @@
 
 #include <vector>
 
-#include "judge/verdict.hpp"
+#include "judge/standing.hpp"
 
 namespace umgate {
 
-/// An attempt measures in at most this many processes: two that agree, and one that may not.
-inline constexpr std::size_t most_processes = 3;
-
-/// A ratio as one process measured it, with its bound and no verdict yet.
+/// A measurement, with the facts of the machine when it was taken.
 struct Observation {
-  JudgedRatio ratio;
-  std::vector<std::string> disturbances;
-  /// Whether the host is set up as it was for the calibration.
-  bool same_host = false;
+  Measurement seen;
+  /// Not null, and alive for the length of the call.
+  const Facts* facts;
 };
 
-/// Whether more rounds in the same process could still change the verdict.
-bool needs_more_rounds(const JudgedRatio& ratio);
+/// A bound, with the facts of the machine that it was calibrated on, or null for a limit.
+struct Criterion {
+  Bound bound;
+  const Facts* calibrated = nullptr;
+};
 
-/// The observation that decides, with its verdict. `observations` is not empty.
-JudgedRatio decide(std::vector<Observation> observations);
+/// The bounds of `match`, each with the facts of the file in `bounds` that it came from.
+std::vector<Criterion> criteria_of(const Bounds::Match& match, const Bounds& bounds);
+
+/// Fills in `ratio`, which says what was measured, with its verdict and the deciding measurement.
+///
+/// Each criterion is decided by itself and the gravest verdict counts, so no criterion can excuse
+/// what another forbids. A failure needs two processes on one side. With `in_order`, a good process
+/// also clears the earlier misses that may have been passing ones, and none that come after it.
+JudgedRatio decide(JudgedRatio ratio, std::vector<Observation> observations,
+                   const std::vector<Criterion>& criteria, bool in_order);
 
 }  // namespace umgate

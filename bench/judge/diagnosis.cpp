@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "judge/attempt.hpp"
-#include "judge/catalog.hpp"
+#include "model/catalog.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -68,20 +68,23 @@ struct Suspicion {
 
 Suspicion suspect(const JudgedRatio& ratio) {
   // Under a calibration a ratio that fell is a failure only if its denominator slowed.
-  if (!ratio.above() && ratio.when_low && !ratio.bound.value().baseline) {
+  if (!ratio.above() && ratio.when_low && !ratio.loss) {
     return {&ratio, *ratio.when_low, true};
   }
   const Part slow = (ratio.above() ? ratio.numerator : ratio.denominator).part;
   const Part other = (ratio.above() ? ratio.denominator : ratio.numerator).part;
   const auto below = foundations(slow);
+  // A loss that both arms share sets neither against the other.
+  if (ratio.loss && ratio.loss->shared) return {&ratio, slow, below.empty()};
   // What overlap gains depends on the link's share of the work, so it never rules the link out.
   return {&ratio, slow, below.empty() || (below.front() == other && slow != Part::overlap)};
 }
 
 // Whether the link kept step with the GPU. If the GPU slowed, then so did the link.
 bool link_kept_step(const JudgedRatio& ratio) {
-  return ratio.verdict == Verdict::pass && ratio.bound.value().baseline &&
-         ratio.numerator.part == Part::link && ratio.denominator.part == Part::gpu;
+  const bool held = ratio.loss ? ratio.loss->shared : ratio.verdict == Verdict::pass;
+  return held && ratio.bound.value().baseline() != nullptr && ratio.numerator.part == Part::link &&
+         ratio.denominator.part == Part::gpu;
 }
 
 std::string link_evidence(const Facts& facts) {

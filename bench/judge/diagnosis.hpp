@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 

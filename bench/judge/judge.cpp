@@ -1,17 +1,53 @@
 #include "judge/judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
 
 #include <umgate/error.hpp>
 
 #include "judge/attempt.hpp"
+#include "judge/coverage.hpp"
 #include "judge/diagnosis.hpp"
-#include "judge/entries.hpp"
-#include "judge/findings.hpp"
-#include "judge/words.hpp"
+#include "judge/imported_arms.hpp"
+#include "judge/named_ratios.hpp"
+#include "support/formatting.hpp"
+#include "support/spelling.hpp"
 
 namespace umgate {
 namespace {
+
+// Two processes that agree, and one that may not.
+constexpr std::size_t most_confirming_processes = 3;
+
+// More rounds are cheaper than another process, but a slow spell outlasts any number of them.
+constexpr std::size_t most_rounds_for_a_miss = 30;
+
+Facts with_policy(Facts facts, const Policy& policy) {
+  if (!policy.gpu.empty()) facts.emplace(fact::gpu_name, policy.gpu);
+  if (!policy.machine.empty()) facts[fact::machine] = policy.machine;
+  return facts;
+}
+
+// A run with its facts and its date, and nothing judged yet.
+JudgedRun begin_run(const Run& run, const Policy& policy) {
+  JudgedRun judged;
+  judged.path = run.path;
+  const auto take = [&](const auto& results) {
+    for (const auto& result : results) {
+      merge(judged.facts, result.facts);
+      if constexpr (requires { result.simulated; }) judged.simulated |= result.simulated;
+      if (judged.date.empty() || (!result.date.empty() && result.date < judged.date))
+        judged.date = result.date;
+    }
+  };
+  take(run.attempts);
+  take(run.inspections);
+  take(run.imports);
+  judged.facts = with_policy(std::move(judged.facts), policy);
+  return judged;
+}
 
 void keep_worst(std::vector<JudgedScenario>& scenarios, JudgedScenario judged) {
   const auto earlier = std::ranges::find_if(scenarios, [&](const JudgedScenario& other) {
@@ -22,28 +58,87 @@ void keep_worst(std::vector<JudgedScenario>& scenarios, JudgedScenario judged) {
     return;
   }
   judged.attempts = ++earlier->attempts;
-  if (judged.verdict > earlier->verdict) *earlier = std::move(judged);
+  if (outweighs(judged.verdict, earlier->verdict)) *earlier = std::move(judged);
 }
 
 void sort_like(const Catalog& order, std::vector<JudgedScenario>& scenarios) {
   std::ranges::stable_sort(scenarios, {}, [&](const JudgedScenario& scenario) {
     const auto place = std::ranges::find(order, scenario.name, &Declaration::name) - order.begin();
-    return std::tuple(scenario.name == info_scenario ? -1 : place, scenario.name, scenario.size);
+    return std::tuple(place, scenario.name, scenario.size);
   });
 }
 
-void list_missing(const Run& run, JudgedRun& judged) {
-  for (const auto& result : run.results) {
-    if (!result.attempt) continue;
-    for (const auto& name : result.attempt->suite) {
-      if (std::ranges::count(judged.scenarios, name, &JudgedScenario::name) == 0) {
-        add_once(judged.missing, name);
-      }
-    }
+// Reading the attributes is no achievement, so a complete inspection adds nothing to the verdict.
+void add_inspection(const Inspection& inspection, const Policy& policy, JudgedRun& judged) {
+  if (const auto verdict = verdict_of(inspection.status, policy.strict)) {
+    judged.verdict = combined(judged.verdict, *verdict);
+    judged.reason = reason_of(inspection);
+    const bool told =
+        std::ranges::count(judged.scenarios, judged.reason, &JudgedScenario::reason) > 0;
+    if (needs_attention(*verdict) && !told) judged.problems.push_back({*verdict, judged.reason});
+  }
+  if (!policy.whole_run) return;
+  if (inspection.awaits_summary) {
+    judged.problems.push_back(
+        {Verdict::error, "the run is unfinished: ctest stopped before umgate.summary"});
+  }
+  for (const auto& name : inspection.suite) {
+    if (std::ranges::count(judged.scenarios, name, &JudgedScenario::name) == 0)
+      add_once(judged.missing, name);
   }
 }
 
+void judge_as_a_whole(const Run& run, const Catalog& scenarios, const Policy& policy,
+                      JudgedRun& judged) {
+  if (auto named = judge_named_ratios(run, scenarios, judged.bounds))
+    judged.scenarios.push_back(std::move(*named));
+  for (const ThresholdFile* calibration : judged.bounds.calibrations()) {
+    for (const auto& [ids, problem] : lost_capabilities(*calibration, judged, policy.strict)) {
+      if (std::ranges::count(judged.problems, problem.text, &Problem::text) == 0)
+        judged.problems.push_back(problem);
+      for (const auto& id : ids) add_once(judged.lost, id);
+    }
+  }
+  for (auto& problem : unmet_requirements(judged, policy.require))
+    judged.problems.push_back(std::move(problem));
+  for (auto& note : unused_entries(run, scenarios, judged.scenarios))
+    judged.notes.push_back(std::move(note));
+  judged.coverage.unjudged_groups = unjudged_groups(judged, scenarios);
+}
+
+std::string why_nothing_was_judged(const JudgedRun& judged) {
+  const auto skipped =
+      std::ranges::find(judged.scenarios, Verdict::skipped, &JudgedScenario::verdict);
+  if (judged.verdict == Verdict::skipped)
+    return skipped == judged.scenarios.end() ? judged.reason : skipped->reason;
+  return "no ratio has both times and a bound";
+}
+
 }  // namespace
+
+JudgedRun judge_run(const Run& run, const Catalog& scenarios, Bounds bounds, const Policy& policy) {
+  JudgedRun judged = begin_run(run, policy);
+  judged.notes = bounds.notes;
+  judged.bounds = std::move(bounds);
+  judged.scenarios = judge_imported(run, scenarios, judged.bounds, policy.size);
+  for (const Attempt& attempt : run.attempts) {
+    keep_worst(judged.scenarios, judge_attempt(attempt, judged.bounds, policy.strict));
+  }
+  sort_like(scenarios, judged.scenarios);
+  for (const Inspection& inspection : run.inspections) add_inspection(inspection, policy, judged);
+  note_calibration(judged, scenarios);
+  if (policy.whole_run) judge_as_a_whole(run, scenarios, policy, judged);
+  for (const auto& scenario : judged.scenarios) {
+    judged.verdict = combined(judged.verdict, scenario.verdict);
+    add_to_coverage(judged.coverage, scenario.ratios, {});
+  }
+  add_to_coverage(judged.coverage, {}, judged.bounds);
+  for (const auto& problem : judged.problems)
+    judged.verdict = combined(judged.verdict, problem.verdict);
+  if (judged_nothing(judged.verdict)) judged.reason = why_nothing_was_judged(judged);
+  judged.causes = diagnose(judged);
+  return judged;
+}
 
 Judge::Judge(Catalog scenarios, Thresholds thresholds, Policy policy)
     : scenarios_(std::move(scenarios)),
@@ -58,14 +153,14 @@ Judge::Judge(Catalog scenarios, Thresholds thresholds, Policy policy)
   }
 }
 
-Facts Judge::with_policy(Facts facts) const {
-  if (!policy_.gpu.empty()) facts.emplace(fact::gpu_name, policy_.gpu);
-  if (!policy_.machine.empty()) facts[fact::machine] = policy_.machine;
-  return facts;
+Bounds Judge::bounds_for(Facts facts, bool simulated) const {
+  Bounds bounds = thresholds_.select(with_policy(std::move(facts), policy_), simulated);
+  bounds.date = policy_.today;
+  return bounds;
 }
 
-Bounds Judge::bounds_for(Facts facts, bool simulated) const {
-  return thresholds_.select(with_policy(std::move(facts)), simulated);
+bool Judge::uses_entry(const std::string& name) const {
+  return thresholds_.uses_entry(name) || names_an_arm(scenarios_, name);
 }
 
 void Judge::check_ratios(std::set<std::string> also_known) const {
@@ -76,69 +171,71 @@ void Judge::check_ratios(std::set<std::string> also_known) const {
 }
 
 JudgedRun Judge::judge(const Run& run) const {
-  JudgedRun judged;
-  judged.path = run.path;
-  for (const auto& result : run.results) {
-    merge(judged.facts, result.facts);
-    judged.simulated |= result.simulated;
-    if (judged.date.empty() || (!result.date.empty() && result.date < judged.date)) {
-      judged.date = result.date;
-    }
-  }
-  judged.facts = with_policy(std::move(judged.facts));
-  const Bounds bounds = thresholds_.select(judged.facts, judged.simulated);
-  for (const auto& file : bounds.files) judged.threshold_files.push_back(file->path);
-
-  judged.notes = misnamed_entries(run, scenarios_);
-  judged.notes.insert(judged.notes.end(), bounds.notes.begin(), bounds.notes.end());
-  judged.scenarios = judge_imported(run, scenarios_, bounds);
-  if (!judged.scenarios.empty() && !judged.facts.contains(fact::gpu_name) &&
-      policy_.needs_gpu_name && !thresholds_.needs_no_gpu()) {
+  const JudgedRun begun = begin_run(run, policy_);
+  Bounds bounds = bounds_for(begun.facts, begun.simulated);
+  // A run is judged as of its own day, so that the same evidence keeps its verdict.
+  if (run.imports.empty() && !begun.date.empty()) bounds.date = begun.date;
+  JudgedRun judged = judge_run(run, scenarios_, std::move(bounds), policy_);
+  const bool typed =
+      run.attempts.empty() && std::ranges::any_of(judged.scenarios, [](auto& scenario) {
+        return scenario.name != custom_scenario;
+      });
+  if (typed && !judged.facts.contains(fact::gpu_name) && policy_.needs_gpu_name &&
+      !thresholds_.needs_no_gpu()) {
     throw InputError(run.path.string() +
                      ": names no GPU; give --gpu NAME, or a file with --thresholds");
   }
-  for (const auto& result : run.results) {
-    if (!result.attempt) continue;
-    auto scenario = judge_attempt(result, bounds, policy_.strict);
-    // Reading the attributes is no achievement: a run in which all else was skipped did not pass.
-    if (scenario.name == info_scenario && scenario.verdict == Verdict::pass) continue;
-    keep_worst(judged.scenarios, std::move(scenario));
-  }
-  sort_like(scenarios_, judged.scenarios);
-  note_calibration(judged, bounds, scenarios_);
-  if (policy_.whole_run) {
-    if (auto custom = judge_custom(run, scenarios_, bounds)) {
-      judged.scenarios.push_back(std::move(*custom));
-    }
-    list_missing(run, judged);
-    judged.findings = find_across_scenarios(judged, bounds, policy_);
-  }
-  for (const auto& scenario : judged.scenarios) {
-    judged.verdict = std::max(judged.verdict, scenario.verdict);
-  }
-  for (const auto& finding : judged.findings) {
-    judged.verdict = std::max(judged.verdict, finding.verdict);
-  }
-  judged.causes = diagnose(judged);
   return judged;
 }
 
-std::vector<JudgedRun> Judge::judge_stored(const std::vector<fs::path>& paths) const {
-  std::vector<JudgedRun> runs;
-  // Results declare their ratios, so another program's scenarios can be judged here.
-  std::set<std::string> declared;
-  const auto matters = [&](const std::string& entry) {
-    return thresholds_.uses_entry(entry) || names_an_arm(scenarios_, entry);
-  };
-  for_each_run(paths, matters, [&](Run&& run) {
-    for (const auto& result : run.results) {
-      if (!result.attempt) continue;
-      for (const auto& ratio : result.attempt->scenario.ratios) declared.insert(ratio.id());
-    }
-    runs.push_back(judge(run));
+JudgedRun Judge::judge(const Inspection& inspection) const {
+  Policy alone = policy_;
+  alone.whole_run = false;
+  JudgedRun judged = judge_run({inspection.path.parent_path(), {inspection}}, scenarios_,
+                               bounds_for(inspection.facts, inspection.simulated), alone);
+  if (inspection.status == Status::complete) {
+    judged.verdict = Verdict::pass;
+    judged.reason.clear();
+  }
+  return judged;
+}
+
+JudgedScenario Judge::judge_alone(const Attempt& attempt) const {
+  return judge_attempt(attempt, bounds_for(attempt.facts, attempt.simulated), false);
+}
+
+bool Judge::wants_more_rounds(const Attempt& so_far) const {
+  return std::ranges::any_of(judge_alone(so_far).ratios, [](const JudgedRatio& ratio) {
+    if (ratio.remedy == Remedy::waiting) return ratio.estimate.samples < most_rounds_for_a_miss;
+    return ratio.verdict == Verdict::inconclusive && ratio.remedy == Remedy::fresh_process &&
+           !ratio.loss;
   });
-  check_ratios(std::move(declared));
-  return runs;
+}
+
+NextStep Judge::next_step(const Attempt& attempt) const {
+  if (attempt.status != Status::complete) return {};
+  const auto ratios = judge_alone(attempt).ratios;
+  const auto needing = [&](Remedy remedy) {
+    return std::ranges::find(ratios, remedy, &JudgedRatio::remedy);
+  };
+  const auto waiting = needing(Remedy::waiting);
+  const auto since_wait = std::find_if(attempt.processes.rbegin(), attempt.processes.rend(),
+                                       [](const Process& process) { return process.waited > 0; }) -
+                          attempt.processes.rbegin();
+  // A miss is confirmed even when the run has no patience left to wait for it.
+  if ((needing(Remedy::fresh_process) != ratios.end() &&
+       std::cmp_less(since_wait, most_confirming_processes)) ||
+      (waiting != ratios.end() && attempt.processes.size() == 1)) {
+    return {NextStep::confirm};
+  }
+  const bool lost_anyway = std::ranges::any_of(ratios, [](const JudgedRatio& ratio) {
+    return is_red(ratio.verdict) && ratio.remedy == Remedy::none;
+  });
+  if (waiting == ratios.end() || lost_anyway) return {};
+  if (!waiting->loss) return {NextStep::wait, waiting->id + " is outside its calibrated bound"};
+  return {NextStep::wait,
+          fmt::format("{} is {:.0f}% slower than calibrated", waiting->slow_arm()->name,
+                      100 * (waiting->loss->factor() - 1))};
 }
 
 }  // namespace umgate

@@ -3,27 +3,49 @@
 #include <string>
 #include <vector>
 
-#include "judge/catalog.hpp"
-#include "judge/runs.hpp"
-#include "judge/thresholds.hpp"
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
+#include "model/catalog.hpp"
+#include "model/result.hpp"
+#include "thresholds/threshold_set.hpp"
 
 namespace umgate {
 
+/// The options that bear on a verdict.
 struct Policy {
   bool strict = false;
   /// Groups, and "calibration".
-  std::vector<std::string> require;
+  std::vector<std::string> require = {};
   /// The GPU's name, for results that give none.
-  std::string gpu;
-  std::string machine;
+  std::string gpu = {};
+  std::string machine = {};
+  /// The size of a buffer, for results that give none.
+  std::size_t size = default_size;
+  /// The present time in UTC, by which an acceptance ends for results that umgate did not date.
+  std::string today = {};
   /// False for one CTest test among others: the summary judges what spans scenarios.
   bool whole_run = true;
-  /// False where no bound from a file will be used.
+  /// False where the bounds will come from other runs, so that imported figures need no GPU's name.
   bool needs_gpu_name = true;
 };
 
-/// Judges runs. It knows nothing of CUDA.
+/// What the runner should do about an attempt after one of its processes.
+struct NextStep {
+  enum Kind {
+    done,
+    /// Measure in a fresh process at once.
+    confirm,
+    /// Pause and measure again, if the run has patience left. Otherwise the attempt is done.
+    wait,
+  };
+  Kind kind = done;
+  /// For a wait, what it is for: "pinned-in is 8% slower than calibrated".
+  std::string reason = {};
+};
+
+/// Judges `run` by `bounds`. Every command's verdict on a run comes from here.
+JudgedRun judge_run(const Run& run, const Catalog& scenarios, Bounds bounds, const Policy& policy);
+
+/// Chooses the bounds for each run, and judges by them. It reads no file and no clock.
 class Judge {
  public:
   /// Throws InputError if the policy requires a group that `scenarios` lacks.
@@ -31,21 +53,32 @@ class Judge {
 
   [[nodiscard]] JudgedRun judge(const Run& run) const;
 
-  /// Every run under `paths`, in the order found.
-  [[nodiscard]] std::vector<JudgedRun> judge_stored(const std::vector<fs::path>& paths) const;
+  /// The verdict on the machine alone: a pass unless the inspection found it absent or broken.
+  [[nodiscard]] JudgedRun judge(const Inspection& inspection) const;
 
-  /// The bounds for a GPU. `--gpu` and `--machine` fill in what `facts` lacks.
+  /// Whether more rounds in the attempt's one process could still change its verdict.
+  [[nodiscard]] bool wants_more_rounds(const Attempt& so_far) const;
+
+  [[nodiscard]] NextStep next_step(const Attempt& attempt) const;
+
+  /// The bounds for a GPU today. `--gpu` and `--machine` fill in what `facts` lacks.
   [[nodiscard]] Bounds bounds_for(Facts facts, bool simulated) const;
 
   /// Whether only files were named, which apply whatever the GPU.
   [[nodiscard]] bool needs_no_gpu() const { return thresholds_.needs_no_gpu(); }
 
+  /// Whether an imported entry of this name would go into a ratio.
+  [[nodiscard]] bool uses_entry(const std::string& name) const;
+
   /// Throws InputError if a threshold file bounds a ratio that neither a scenario of this program
   /// nor `also_known` has.
   void check_ratios(std::set<std::string> also_known = {}) const;
 
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  [[nodiscard]] const Catalog& scenarios() const { return scenarios_; }
+
  private:
-  [[nodiscard]] Facts with_policy(Facts facts) const;
+  [[nodiscard]] JudgedScenario judge_alone(const Attempt& attempt) const;
 
   Catalog scenarios_;
   Thresholds thresholds_;

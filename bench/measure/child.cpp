@@ -16,7 +16,7 @@
 
 #include <umgate/error.hpp>
 
-#include "judge/files.hpp"
+#include "support/files.hpp"
 
 namespace umgate {
 namespace {

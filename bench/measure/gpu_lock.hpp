@@ -4,7 +4,7 @@
 
 #include <umgate/error.hpp>
 
-#include "judge/files.hpp"
+#include "support/files.hpp"
 
 namespace umgate {
 

@@ -52,9 +52,9 @@ void open_peer(std::optional<Device>& device, const Gpu& second, std::size_t siz
 }
 
 void take_rounds(Sampler& sampler, Watch& watch, const Settings& settings,
-                 const Undecided& undecided, Result& result) {
+                 const Undecided& undecided, Attempt& attempt) {
   std::mt19937 shuffler(std::random_device{}());
-  const Process& process = result.attempt.value().processes.back();
+  const Process& process = attempt.processes.back();
   const double start = platform::now();
   const auto worth_another = [&](std::size_t rounds) {
     const double elapsed = platform::now() - start;
@@ -62,30 +62,33 @@ void take_rounds(Sampler& sampler, Watch& watch, const Settings& settings,
       return false;
     }
     return (settings.patient && rounds < patient_rounds && elapsed < patient_time) ||
-           undecided(result);
+           undecided(attempt);
   };
   for (std::size_t round = 0; round < settings.least_rounds || worth_another(round); ++round) {
     for (Sample& sample : run_round(sampler, shuffler)) {
       sample.round = round;
-      result.samples.push_back(std::move(sample));
+      attempt.samples.push_back(std::move(sample));
     }
     watch.glance();
   }
   watch.look();
 }
 
+void read_facts(const std::vector<Gpu>& gpus, const Gpu& chosen, const Monitor& monitor,
+                Facts& facts) {
+  for (const Facts& more : {gpu_facts(gpus, chosen), monitor.facts(), host_facts(),
+                            bind_to_gpu_node(chosen.pci_address)}) {
+    merge(facts, more);
+  }
+  facts[fact::link_loaded] = unknown;
+}
+
 void measure_on_gpu(const Declaration& scenario, const Settings& settings,
-                    const Undecided& undecided, Result& result) {
-  Attempt& attempt = result.attempt.value();
+                    const Undecided& undecided, Attempt& attempt) {
   const auto gpus = find_gpus();
   const Gpu& chosen = choose_gpu(gpus, settings.device);
   const Monitor monitor(chosen.pci_address);
-  for (const Facts& facts : {gpu_facts(gpus, chosen), monitor.facts(), host_facts(),
-                             bind_to_gpu_node(chosen.pci_address)}) {
-    merge(result.facts, facts);
-  }
-  result.facts[fact::link_loaded] = unknown;
-  if (scenario.body == nullptr) return;
+  read_facts(gpus, chosen, monitor, attempt.facts);
   check_needs(scenario, gpus, chosen, settings);
   // There the driver turns pinned memory into managed memory, behind the back of the managed limit.
   if (monitor.confidential())
@@ -100,7 +103,7 @@ void measure_on_gpu(const Declaration& scenario, const Settings& settings,
   // Neighbours cannot change a check of data, so it waits for none.
   const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings.time_limited);
   std::optional<Watch> watch;
-  if (timed) watch.emplace(std::move(monitors), settings, result);
+  if (timed) watch.emplace(std::move(monitors), settings, attempt);
 
   make_current(chosen);
   std::optional<Device> peer_device;
@@ -114,33 +117,27 @@ void measure_on_gpu(const Declaration& scenario, const Settings& settings,
   sampler.describe(attempt);
   sampler.warm_up();
   if (scenario.arms.empty()) return;
-  if (!timed) throw Skip(timing_is_limited);
+  if (!timed) throw LeftOut(timing_is_limited);
   if (!settings.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
-  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings, undecided, result);
+  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings, undecided, attempt);
 }
 
-}  // namespace
-
-Result measure(const Declaration& scenario, const Settings& settings, const Undecided& undecided) {
-  Result result;
+// Runs `work`, and records in `result` how it ended.
+void record_outcome(OwnResult& result, const std::function<void()>& work) {
   result.simulated = platform::simulated();
-  Attempt& attempt = result.attempt.emplace();
-  attempt.scenario = scenario;
-  attempt.size = settings.size;
-  attempt.status = Status::complete;
-  attempt.processes.emplace_back();
+  result.status = Status::complete;
   const auto end_with = [&](Status status, const std::exception& cause) {
-    attempt.status = status;
-    attempt.reason = cause.what();
+    result.status = status;
+    result.reason = cause.what();
   };
   try {
-    measure_on_gpu(scenario, settings, undecided, result);
-    // Everything has been released by now, and a release that failed shows here.
-    if (scenario.body != nullptr) check_direct_calls();
+    work();
   } catch (const InputError&) {
     throw;
   } catch (const NoGpu& cause) {
     end_with(Status::no_gpu, cause);
+  } catch (const LeftOut& cause) {
+    end_with(Status::left_out, cause);
   } catch (const Skip& cause) {
     end_with(Status::skipped, cause);
   } catch (const Busy& cause) {
@@ -149,7 +146,31 @@ Result measure(const Declaration& scenario, const Settings& settings, const Unde
     end_with(Status::error, cause);
   }
   if (result.facts.empty()) result.facts = host_facts();
-  return result;
+}
+
+}  // namespace
+
+Attempt measure(const Declaration& scenario, const Settings& settings, const Undecided& undecided) {
+  Attempt attempt;
+  attempt.scenario = scenario;
+  attempt.size = settings.size;
+  attempt.processes.emplace_back();
+  record_outcome(attempt, [&] {
+    measure_on_gpu(scenario, settings, undecided, attempt);
+    // Everything has been released by now, and a release that failed shows here.
+    check_direct_calls();
+  });
+  return attempt;
+}
+
+Inspection inspect(const Settings& settings) {
+  Inspection inspection;
+  record_outcome(inspection, [&] {
+    const auto gpus = find_gpus();
+    const Gpu& chosen = choose_gpu(gpus, settings.device);
+    read_facts(gpus, chosen, Monitor(chosen.pci_address), inspection.facts);
+  });
+  return inspection;
 }
 
 }  // namespace umgate

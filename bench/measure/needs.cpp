@@ -21,7 +21,7 @@ void check_needs(const Declaration& scenario, const std::vector<Gpu>& gpus, cons
   const bool managed = std::ranges::any_of(scenario.needs, uses_managed_limit);
   const bool paging = std::ranges::any_of(
       scenario.needs, [](Need need) { return uses_managed_limit(need) && need != Need::managed; });
-  require(!managed || settings.managed_limit != 0U, managed_limit_is_zero);
+  if (managed && settings.managed_limit == 0U) throw LeftOut(managed_limit_is_zero);
   require(!managed || gpu.managed, "needs managed memory, and managedMemory is 0");
   require(!paging || gpu.concurrent, "needs demand paging, and concurrentManagedAccess is 0");
   require(!needs(Need::second_gpu) || gpus.size() > 1, "needs a second GPU");
@@ -33,7 +33,7 @@ void check_needs(const Declaration& scenario, const std::vector<Gpu>& gpus, cons
     require(std::ranges::all_of(gpus, &Gpu::concurrent), "needs demand paging on every GPU");
   }
   if (needs(Need::oversubscription)) {
-    require(settings.allow_oversubscription, "needs --allow-oversubscription");
+    if (!settings.allow_oversubscription) throw LeftOut("needs --allow-oversubscription");
     require(!gpu.integrated, "an integrated GPU has no memory of its own to oversubscribe");
   }
 }

@@ -49,7 +49,7 @@ std::vector<Sample> run_round(Sampler& sampler, std::mt19937& shuffler) {
 
   std::vector<Sample> samples;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    samples.push_back({sampler.entry_name(*order[i]), collector.seconds[i],
+    samples.push_back({{sampler.entry_name(*order[i]), collector.seconds[i]},
                        static_cast<double>(order[i]->bytes())});
   }
   return samples;

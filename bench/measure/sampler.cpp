@@ -5,7 +5,7 @@
 
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
-#include "judge/statistics.hpp"
+#include "support/statistics.hpp"
 
 namespace umgate {
 namespace {
@@ -13,12 +13,12 @@ namespace {
 // A stalled host can make one hold time out. Only a blocking call does so every time.
 constexpr int most_holds = 3;
 
-class Range {
+class ProfilerRange {
  public:
-  explicit Range(const std::string& name) { platform::push_range(name); }
-  Range(const Range&) = delete;
-  Range& operator=(const Range&) = delete;
-  ~Range() { platform::pop_range(); }
+  explicit ProfilerRange(const std::string& name) { platform::push_range(name); }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+  ~ProfilerRange() { platform::pop_range(); }
 };
 
 }  // namespace
@@ -83,7 +83,7 @@ double Sampler::sample(Arm& arm) {
 
 StreamClock::Reading Sampler::time_work(Arm& arm, bool hold) {
   if (!arm.on_host_) clock_.flush_cache();
-  const Range range(entry_name(arm));
+  const ProfilerRange range(entry_name(arm));
   if (!arm.on_host_) return clock_.time(arm.work_, hold);
   const double start = platform::now();
   arm.work_();

@@ -8,7 +8,7 @@
 #include <umgate/scenario.hpp>
 
 #include "cuda/stream_clock.hpp"
-#include "judge/result.hpp"
+#include "model/result.hpp"
 
 namespace umgate {
 

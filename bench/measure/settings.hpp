@@ -6,7 +6,7 @@
 
 #include <umgate/scenario.hpp>
 
-#include "judge/statistics.hpp"
+#include "support/statistics.hpp"
 
 namespace umgate {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "cuda/platform.hpp"
-#include "judge/attempt.hpp"
-#include "judge/statistics.hpp"
 #include "measure/gpu_lock.hpp"
+#include "support/formatting.hpp"
+#include "support/statistics.hpp"
 
 namespace umgate {
 namespace {
@@ -19,11 +19,11 @@ constexpr double departure_time = 0.5;
 
 }  // namespace
 
-Watch::Watch(std::vector<const Monitor*> monitors, const Settings& settings, Result& result)
+Watch::Watch(std::vector<const Monitor*> monitors, const Settings& settings, Attempt& attempt)
     : monitors_(std::move(monitors)),
-      result_(&result),
+      attempt_(&attempt),
       // NVML lists the processes of a card's every slice, and those share no multiprocessor.
-      sees_processes_(value_of(result.facts, fact::gpu_share) != "MIG slice") {
+      sees_processes_(value_of(attempt.facts, fact::gpu_share) != "MIG slice") {
   const double deadline = platform::now() + (settings.strict ? settings.wait : departure_time);
   const auto in_use = [](const Monitor* monitor) { return monitor->processes().value_or(0) > 0; };
   while (sees_processes_ && std::ranges::any_of(monitors_, in_use)) {
@@ -37,7 +37,7 @@ Watch::Watch(std::vector<const Monitor*> monitors, const Settings& settings, Res
 }
 
 void Watch::saw_neighbour() {
-  Process& process = result_->attempt.value().processes.back();
+  Process& process = attempt_->processes.back();
   process.neighbour = true;
   add_once(process.disturbances, "another process is on the GPU");
 }
@@ -50,16 +50,16 @@ void Watch::glance() {
 void Watch::look() {
   if (const auto link = monitors_.front()->present_link(); link && link->rate() > best_rate_) {
     best_rate_ = link->rate();
-    result_->facts[fact::link_loaded] = link->text();
+    attempt_->facts[fact::link_loaded] = link->text();
   }
 
   for (const Monitor* monitor : monitors_) look_at(*monitor);
-  result_->attempt.value().processes.back().memory_latency = median(latencies_);
+  attempt_->processes.back().memory_latency = median(latencies_);
   last_look_ = platform::now();
 }
 
 void Watch::look_at(const Monitor& monitor) {
-  Attempt& attempt = result_->attempt.value();
+  Attempt& attempt = *attempt_;
   // A list without this very process in it shows nobody.
   const std::size_t processes = sees_processes_ ? monitor.processes().value_or(0) : 0;
   if (processes == 0) add_once(attempt.notes, "other processes on the GPU: unknown");

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cuda/monitor.hpp"
-#include "judge/result.hpp"
 #include "measure/settings.hpp"
+#include "model/result.hpp"
 
 namespace umgate {
 
@@ -15,7 +15,7 @@ class Watch {
  public:
   /// Call before the process has a context. Under `strict` it waits for neighbours to leave, and
   /// throws Busy if they do not.
-  Watch(std::vector<const Monitor*> monitors, const Settings& settings, Result& result);
+  Watch(std::vector<const Monitor*> monitors, const Settings& settings, Attempt& attempt);
 
   /// Call right after a round and its `glance`, while the link is still up to speed.
   void look();
@@ -29,7 +29,7 @@ class Watch {
   void look_at(const Monitor& monitor);
 
   std::vector<const Monitor*> monitors_;
-  Result* result_;
+  Attempt* attempt_;
   bool sees_processes_;
   std::optional<double> last_look_;
   std::vector<double> latencies_;

@@ -40,10 +40,10 @@ std::string report_annotations(const Report& report) {
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
     const JudgedRun& run = report.runs[index];
     const std::string where = report.kind == Report::Kind::run ? "" : report.labels[index] + ": ";
-    for (const auto& [verdict, problem] : concerns(run)) {
+    for (const auto& [verdict, problem, about] : concerns(run)) {
       if (verdict == Verdict::improved) continue;
       text +=
-          annotation(verdict >= Verdict::fail,
+          annotation(is_red(verdict),
                      fmt::format("{} on {}", name_of(verdict), stated(run.facts, fact::gpu_name)),
                      where + problem + cause_of(run, problem), run.simulated);
     }

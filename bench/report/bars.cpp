@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "judge/words.hpp"
 #include "report/phrases.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -37,7 +37,7 @@ double draw_row(Figure& figure, const std::string& title, Verdict verdict) {
   figure.bottom += row_height;
   figure.label(figure_margin, y + 4, title, 38, "mono");
   figure.text(verdict_left, y + 4, signed_name(verdict),
-              class_of(verdict) + (verdict >= Verdict::inconclusive ? " bold" : ""));
+              class_of(verdict) + (needs_attention(verdict) ? " bold" : ""));
   return y;
 }
 
@@ -61,8 +61,8 @@ void draw_estimate(Figure& figure, const Scale& scale, const Estimate& estimate,
 void draw_ratio(Figure& figure, const JudgedRatio& ratio, double y) {
   const Interval span = ratio.estimate.span();
   // 0 stands for no limit, as a ratio is always above it.
-  const double min = ratio.bound ? ratio.bound->min.value_or(0) : 0;
-  const double max = ratio.bound ? ratio.bound->max.value_or(0) : 0;
+  const double min = ratio.bound ? ratio.bound->range().min.value_or(0) : 0;
+  const double max = ratio.bound ? ratio.bound->range().max.value_or(0) : 0;
   Interval shown = span;
   for (const double limit : {min, max}) {
     if (limit > 0) shown = hull(shown, {limit, limit});
@@ -134,8 +134,9 @@ Figure change_figure(const Comparison& comparison) {
                 comparison.simulated);
   draw_heads(figure, "after over before; the band is the margin", "change", "before → after");
   double reach = 1;
-  for (const auto& [scenario, size, before, after, bound] : comparison.ratios) {
-    const Interval shown = hull(after.estimate.span(), {bound.min.value(), bound.max.value()});
+  for (const auto& [scenario, size, before, after, bound, machine] : comparison.ratios) {
+    const Interval shown =
+        hull(after.estimate.span(), {bound.range().min.value(), bound.range().max.value()});
     reach =
         std::max({reach, shown.high / before.estimate.value, before.estimate.value / shown.low});
   }
@@ -146,7 +147,7 @@ Figure change_figure(const Comparison& comparison) {
     const Scale scale{padded({was / reach, was * reach}, 0.05, 1.01), track_left, track_right};
     const double y = draw_row(figure, title_of(pair), pair.after.verdict);
     figure.box(track_left, y - 8, track_right - track_left, 16, "track");
-    draw_band(figure, scale(bound.min.value()), scale(bound.max.value()), y);
+    draw_band(figure, scale(bound.range().min.value()), scale(bound.range().max.value()), y);
     figure.line(scale(was), y - row_height / 2, scale(was), y + row_height / 2, "dashed dim");
     draw_estimate(figure, scale, now, pair.after.verdict, y);
     figure.text(value_right, y + 4, change_text(was, now.value), "end bold");

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "judge/words.hpp"
 #include "report/phrases.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -34,7 +34,7 @@ bool draw_card(Figure& figure, const JudgedRun& run, const ChainLink& link, doub
   for (const auto& scenario : run.scenarios) {
     for (const auto& ratio : scenario.ratios) {
       if (ratio.id != link.id || !ratio.measured()) continue;
-      if (shown != nullptr && shown->verdict > ratio.verdict) continue;
+      if (shown != nullptr && outweighs(shown->verdict, ratio.verdict)) continue;
       shown = &ratio;
       title = title_of(scenario, ratio);
     }
@@ -43,8 +43,7 @@ bool draw_card(Figure& figure, const JudgedRun& run, const ChainLink& link, doub
   const std::string colour = class_of(verdict);
   const double right = x + card_width - 14;
   figure.box(x, y, card_width, card_height, shown != nullptr ? "track" : "dashed dim");
-  if (verdict >= Verdict::inconclusive)
-    figure.box(x, y, card_width, card_height, "cross " + colour);
+  if (needs_attention(verdict)) figure.box(x, y, card_width, card_height, "cross " + colour);
   figure.text(x + 14, y + 23, link.part, "bold");
   figure.text(right, y + 23, signed_name(verdict), "end " + colour);
   figure.label(x + 14, y + 41, title, 34, "mono dim");

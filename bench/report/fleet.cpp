@@ -87,7 +87,7 @@ Report gather_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>&
     // A job that died after reading the attributes has left a folder, and still sent no result.
     if (run->verdict != Verdict::not_measured || !unheard.contains(name)) continue;
     run->verdict = Verdict::error;
-    run->findings.push_back({Verdict::error, "sent nothing to judge in " + run->path.string()});
+    run->problems.push_back({Verdict::error, "sent nothing to judge in " + run->path.string()});
   }
   std::map<std::string, std::size_t> uses;
   for (const auto& member : members) ++uses[member.name];

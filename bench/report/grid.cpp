@@ -4,12 +4,12 @@
 
 #include <set>
 
-#include "judge/words.hpp"
 #include "report/escape.hpp"
 #include "report/html_page.hpp"
 #include "report/peers.hpp"
 #include "report/phrases.hpp"
 #include "report/series.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {

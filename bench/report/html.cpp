@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "judge/words.hpp"
 #include "report/bars.hpp"
 #include "report/chain.hpp"
 #include "report/escape.hpp"
@@ -14,6 +13,7 @@
 #include "report/phrases.hpp"
 #include "report/plots.hpp"
 #include "report/sections.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -28,7 +28,7 @@ void write_samples(HtmlPage& page, const JudgedRun& run) {
       page.markup(fmt::format(
           "<details{}><summary><span class='mono'>{}</span> &ensp;<span class='small'>{}, "
           "{}</span>{}</summary>",
-          ratio.verdict >= Verdict::inconclusive ? " open" : "", xml(title), xml(scenario.name),
+          needs_attention(ratio.verdict) ? " open" : "", xml(title), xml(scenario.name),
           counted(ratio.estimate.samples, "sample"), verdict_html(ratio.verdict)));
       page.figure(samples_figure(ratio, title, run.simulated), explain(ratio));
       page.markup("</details>\n");
@@ -38,7 +38,7 @@ void write_samples(HtmlPage& page, const JudgedRun& run) {
 
 void write_environment(HtmlPage& page, const JudgedRun& run) {
   Table table{{"fact", "value"}};
-  for (const auto& file : run.threshold_files)
+  for (const auto& file : run.threshold_files())
     table.rows.push_back({{"threshold file", file.string()}});
   for (const auto& [key, value] : run.facts) table.rows.push_back({{key, value}});
   page.heading("Environment");

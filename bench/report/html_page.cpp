@@ -4,10 +4,10 @@
 
 #include <cctype>
 
-#include "judge/words.hpp"
 #include "report/escape.hpp"
 #include "report/phrases.hpp"
 #include "report/style.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -58,7 +58,7 @@ void HtmlPage::list(const std::vector<std::string>& items) {
   text_ += "</ul>\n";
 }
 
-void HtmlPage::findings(const std::vector<Finding>& items) {
+void HtmlPage::problems(const std::vector<Problem>& items) {
   if (items.empty()) return;
   // One slow link fails dozens of ratios, whose sentences would bury the figures.
   constexpr std::size_t unfolded = 4;

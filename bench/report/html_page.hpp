@@ -15,7 +15,7 @@ class HtmlPage : public Page {
   void heading(const std::string& words) override;
   void paragraph(const std::string& words) override;
   void list(const std::vector<std::string>& items) override;
-  void findings(const std::vector<Finding>& items) override;
+  void problems(const std::vector<Problem>& items) override;
   void causes(const std::vector<Cause>& items) override;
   void table(Table content) override;
 

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "judge/words.hpp"
 #include "report/phrases.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -35,11 +35,12 @@ Json interval_json(const Estimate& estimate) {
 }
 
 Json bound_json(const Bound& bound) {
+  const Range range = bound.range();
   return {{"id", bound.id},
-          {"min", bound.min ? Json(*bound.min) : Json()},
-          {"max", bound.max ? Json(*bound.max) : Json()},
+          {"min", range.min ? Json(*range.min) : Json()},
+          {"max", range.max ? Json(*range.max) : Json()},
           {"basis", basis_text(bound)},
-          {"source", bound.source},
+          {"source", source_of(bound)},
           {"size", bound.size},
           {"file", bound.file.string()},
           {"line", bound.line}};
@@ -73,7 +74,7 @@ Json scenario_json(const JudgedScenario& scenario) {
           {"attempts", scenario.attempts}, {"disturbances", scenario.disturbances}};
 }
 
-Json finding_json(const Finding& finding) {
+Json problem_json(const Problem& finding) {
   return {{"verdict", name_of(finding.verdict)}, {"text", finding.text}};
 }
 
@@ -91,11 +92,11 @@ Json run_json(const JudgedRun& run) {
           {"verdict", name_of(run.verdict)},
           {"simulated", run.simulated},
           {"scenarios", array_of(run.scenarios, scenario_json)},
-          {"problems", array_of(problems(run), finding_json)},
+          {"problems", array_of(problems(run), problem_json)},
           {"causes", array_of(run.causes, cause_json)},
           {"missing", run.missing},
           {"notes", run.notes},
-          {"threshold_files", array_of(run.threshold_files, std::mem_fn(&fs::path::native))},
+          {"threshold_files", array_of(run.threshold_files(), std::mem_fn(&fs::path::native))},
           {"calibrated_driver", run.calibrated_driver ? Json(*run.calibrated_driver) : Json()},
           {"changes", array_of(run.changes, change_json)},
           {"environment", run.facts}};
@@ -212,7 +213,7 @@ std::string comparison_json(const Comparison& comparison) {
                {"simulated", comparison.simulated},
                {"ratios", array_of(comparison.ratios, compared)},
                {"changes", array_of(comparison.changes, change_json)},
-               {"problems", array_of(comparison.findings, finding_json)},
+               {"problems", array_of(comparison.problems, problem_json)},
                {"causes", array_of(comparison.causes, cause_json)},
                {"notes", comparison.notes}}) +
          '\n';
@@ -226,7 +227,7 @@ std::string catalog_json(const Catalog& scenarios) {
 
 std::string bounds_json(const Bounds& bounds) {
   return dump({{"files", array_of(bounds.files, [](auto& file) { return file->path.string(); })},
-               {"bounds", array_of(bounds.nearest(), [](auto* b) { return bound_json(*b); })}}) +
+               {"bounds", array_of(bounds.listed(), [](auto* b) { return bound_json(*b); })}}) +
          '\n';
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "judge/catalog.hpp"
 #include "judge/comparison.hpp"
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
+#include "model/catalog.hpp"
 #include "report/report.hpp"
 
 namespace umgate {

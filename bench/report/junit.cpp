@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "judge/words.hpp"
 #include "report/escape.hpp"
 #include "report/phrases.hpp"
 
@@ -22,7 +21,7 @@ TestCase case_of(const JudgedScenario& scenario) {
   TestCase test{title_of(scenario), scenario.verdict, scenario.reason};
   for (const auto& ratio : scenario.ratios) {
     test.output.push_back(fmt::format("{}: {}", name_of(ratio.verdict), explain(ratio)));
-    if (ratio.verdict < Verdict::inconclusive) continue;
+    if (!needs_attention(ratio.verdict)) continue;
     if (!test.message.empty()) test.message += ' ';
     test.message += explain(ratio);
   }
@@ -37,10 +36,10 @@ std::vector<TestCase> cases_of(const JudgedRun& run) {
   for (const auto& name : run.missing) cases.push_back({name, Verdict::skipped, "it did not run"});
   // What spans scenarios goes under the name of the CTest test that judges it.
   TestCase summary{"summary", Verdict::not_measured, cases.empty() ? "nothing ran" : ""};
-  for (const auto& [verdict, text] : run.findings) {
+  for (const auto& [verdict, text, about] : run.problems) {
     summary.message =
         summary.verdict == Verdict::not_measured ? text : summary.message + "; " + text;
-    summary.verdict = std::max(summary.verdict, verdict);
+    summary.verdict = combined(summary.verdict, verdict);
   }
   if (!summary.message.empty()) cases.push_back(std::move(summary));
   return cases;

@@ -5,11 +5,11 @@
 #include <array>
 #include <utility>
 
-#include "judge/words.hpp"
 #include "report/escape.hpp"
 #include "report/history.hpp"
 #include "report/phrases.hpp"
 #include "report/sections.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -36,9 +36,9 @@ class MarkdownPage : public Page {
     if (!items.empty()) text_ += '\n';
     for (const auto& item : items) text_ += "- " + markdown(item) + '\n';
   }
-  void findings(const std::vector<Finding>& items) override {
+  void problems(const std::vector<Problem>& items) override {
     if (!items.empty()) text_ += '\n';
-    for (const auto& [verdict, words] : items) {
+    for (const auto& [verdict, words, about] : items) {
       text_ += fmt::format("- **{}**: {}\n", marked(verdict), markdown(words));
     }
   }
@@ -64,7 +64,7 @@ void write_sides(Page& page, const Comparison& comparison) {
   Table table{{"ratio", ">before", ">after", "99% interval", ">change", ">margin", ">numerator",
                ">denominator"}};
   for (const auto& pair : comparison.ratios) {
-    const auto& [scenario, size, before, after, margin] = pair;
+    const auto& [scenario, size, before, after, margin, machine] = pair;
     table.rows.push_back(
         {{title_of(pair), number_text(before.estimate.value), number_text(after.estimate.value),
           interval_text(after.estimate), change_text(before.estimate.value, after.estimate.value),

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 
@@ -28,7 +28,7 @@ class Page {
   virtual void heading(const std::string& words) = 0;
   virtual void paragraph(const std::string& words) = 0;
   virtual void list(const std::vector<std::string>& items) = 0;
-  virtual void findings(const std::vector<Finding>& items) = 0;
+  virtual void problems(const std::vector<Problem>& items) = 0;
   virtual void causes(const std::vector<Cause>& items) = 0;
   virtual void table(Table content) = 0;
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/words.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -28,7 +28,7 @@ std::vector<Panel::Point> merged(const std::vector<Panel::Point>& points) {
     for (std::size_t index = first; index < end; ++index) {
       values.push_back(points[index].value);
       point.span = hull(point.span, points[index].span);
-      point.verdict = std::max(point.verdict, points[index].verdict);
+      point.verdict = combined(point.verdict, points[index].verdict);
     }
     point.place = (point.place + points[end - 1].place) / 2;
     point.value = median(std::move(values));
@@ -43,7 +43,8 @@ Interval domain_of(const Panel& panel) {
   for (const auto& point : panel.points) range = hull(range, point.span);
   const Interval near = padded(range, 1, 1.25);
   if (panel.bound) {
-    for (const double limit : {panel.bound->min.value_or(0), panel.bound->max.value_or(0)}) {
+    for (const double limit :
+         {panel.bound->range().min.value_or(0), panel.bound->range().max.value_or(0)}) {
       if (limit > near.low && limit < near.high) range = hull(range, {limit, limit});
     }
   }
@@ -69,8 +70,8 @@ void draw_panel(Figure& figure, const Panel& panel, double x, double y) {
   figure.label(x, y + 14, panel.title, 39, "mono");
   figure.box(left, top, plot_width, plot_height, "track");
   if (const auto& bound = panel.bound) {
-    const double upper = bound->max ? height(*bound->max) : top;
-    const double lower = height(bound->min.value_or(0));
+    const double upper = bound->range().max ? height(*bound->range().max) : top;
+    const double lower = height(bound->range().min.value_or(0));
     figure.box(left, upper, plot_width, lower - upper, "band");
     for (const double edge : {upper, lower}) {
       if (edge > top && edge < top + plot_height)

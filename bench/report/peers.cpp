@@ -8,8 +8,8 @@
 #include <set>
 
 #include "judge/calibration.hpp"
-#include "judge/words.hpp"
 #include "report/series.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {

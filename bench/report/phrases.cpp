@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "judge/attempt.hpp"
-#include "judge/words.hpp"
+#include "support/formatting.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {
@@ -104,32 +104,32 @@ std::string arm_time_text(const JudgedArm& arm) {
   return fmt::format("{} ({} GB/s)", time, number_text(arm.bytes / arm.seconds.value / 1e9));
 }
 
-std::vector<Finding> problems(const JudgedRun& run) {
-  std::vector<Finding> found;
-  std::map<Verdict, Grouped> stopped;
+std::vector<Problem> problems(const JudgedRun& run) {
+  std::vector<Problem> found;
+  std::map<Verdict, Grouped, GravestFirst> stopped;
   for (const auto& scenario : run.scenarios) {
-    if (scenario.verdict >= Verdict::inconclusive && !scenario.reason.empty()) {
+    if (needs_attention(scenario.verdict) && !scenario.reason.empty()) {
       stopped[scenario.verdict].add(scenario.reason, title_of(scenario));
     }
     for (const auto& ratio : scenario.ratios) {
-      if (ratio.verdict < Verdict::improved) continue;
-      found.push_back({ratio.verdict, title_of(scenario) + ": " + explain(ratio)});
+      if (ratio.verdict != Verdict::improved && !needs_attention(ratio.verdict)) continue;
+      found.push_back({ratio.verdict, title_of(scenario) + ": " + explain(ratio), ratio.id});
     }
   }
   for (const auto& [verdict, reasons] : stopped) {
     for (auto& line : reasons.lines("")) found.push_back({verdict, std::move(line)});
   }
-  found.insert(found.end(), run.findings.begin(), run.findings.end());
+  found.insert(found.end(), run.problems.begin(), run.problems.end());
   return found;
 }
 
-std::vector<Finding> problems(const Comparison& comparison) {
-  std::vector<Finding> found;
+std::vector<Problem> problems(const Comparison& comparison) {
+  std::vector<Problem> found;
   for (const auto& pair : comparison.ratios) {
     if (pair.after.verdict != Verdict::inconclusive) continue;
     found.push_back({pair.after.verdict, pair.after.id + ": " + pair.after.note});
   }
-  found.insert(found.end(), comparison.findings.begin(), comparison.findings.end());
+  found.insert(found.end(), comparison.problems.begin(), comparison.problems.end());
   return found;
 }
 
@@ -155,6 +155,10 @@ std::vector<std::string> remarks(const JudgedRun& run) {
     lines.insert(lines.end(), more.begin(), more.end());
   }
   for (const auto& text : run.notes) lines.push_back("note: " + text);
+  if (!run.coverage.wide_margins.empty()) {
+    lines.push_back("note: a loss under these wide margins passes: " +
+                    join(run.coverage.wide_margins));
+  }
   if (!run.missing.empty()) {
     lines.push_back(fmt::format("partial run: {} did not run [{}]",
                                 counted(run.missing.size(), "scenario"), join(run.missing)));
@@ -167,8 +171,8 @@ std::string cause_text(const Cause& cause) {
 }
 
 std::string tally_text(const JudgedRun& run) {
-  std::map<Verdict, std::size_t, std::greater<>> ratios;
-  std::map<Verdict, std::size_t, std::greater<>> scenarios;
+  std::map<Verdict, std::size_t, GravestFirst> ratios;
+  std::map<Verdict, std::size_t, GravestFirst> scenarios;
   for (const auto& scenario : run.scenarios) {
     ++scenarios[scenario.verdict];
     for (const auto& ratio : scenario.ratios) ++ratios[ratio.verdict];

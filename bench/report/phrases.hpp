@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "judge/comparison.hpp"
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 
@@ -44,10 +44,10 @@ std::string margin_text(const Bound& bound);
 std::string arm_time_text(const JudgedArm& arm);
 
 /// Each failure, error, gain and inconclusive verdict of the run, and its findings.
-std::vector<Finding> problems(const JudgedRun& run);
+std::vector<Problem> problems(const JudgedRun& run);
 
 /// Each undecided ratio of the comparison, and its findings.
-std::vector<Finding> problems(const Comparison& comparison);
+std::vector<Problem> problems(const Comparison& comparison);
 
 /// Skips, with one line a reason; a partial run; disturbances; notes.
 std::vector<std::string> remarks(const JudgedRun& run);

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "judge/words.hpp"
 #include "report/history.hpp"
 #include "report/panels.hpp"
 #include "report/phrases.hpp"
 #include "report/series.hpp"
+#include "support/formatting.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {

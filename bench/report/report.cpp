@@ -6,10 +6,9 @@
 #include <array>
 #include <map>
 
-#include "judge/attempt.hpp"
-#include "judge/words.hpp"
 #include "report/fleet.hpp"
 #include "report/phrases.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 
@@ -50,7 +49,7 @@ std::string subject_text(const Report& report) {
 
 std::string tally_text(const Report& report) {
   if (report.kind == Report::Kind::run) return tally_text(report.runs.front());
-  std::map<Verdict, std::size_t, std::greater<>> counts;
+  std::map<Verdict, std::size_t, GravestFirst> counts;
   for (const auto& run : report.runs) ++counts[run.verdict];
   std::vector<std::string> parts;
   if (!report.silent.empty()) parts.push_back(fmt::format("{} sent nothing", report.silent.size()));
@@ -67,14 +66,12 @@ std::string tally_text(const Report& report) {
               : "; " + counted(report.differences.size(), "difference") + " between peers");
 }
 
-std::vector<Finding> concerns(const JudgedRun& run) {
-  if (run.verdict >= Verdict::pass) return problems(run);
-  std::string why = "no ratio has both times and a bound";
-  if (run.verdict == Verdict::skipped && !run.scenarios.empty()) why = run.scenarios.front().reason;
-  return {{run.verdict, "nothing was judged: " + why}};
+std::vector<Problem> concerns(const JudgedRun& run) {
+  if (!judged_nothing(run.verdict)) return problems(run);
+  return {{run.verdict, "nothing was judged: " + run.reason}};
 }
 
-Finding silence_of(const std::string& machine) {
+Problem silence_of(const std::string& machine) {
   return {Verdict::error, machine + ": sent nothing; check that its job ran and kept its results"};
 }
 

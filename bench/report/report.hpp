@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 
@@ -54,9 +54,9 @@ std::string subject_text(const Report& report);
 std::string tally_text(const Report& report);
 
 /// What a run must not be silent about: its problems, or else that it judged nothing.
-std::vector<Finding> concerns(const JudgedRun& run);
+std::vector<Problem> concerns(const JudgedRun& run);
 
 /// "node7: sent nothing ...", as an error.
-Finding silence_of(const std::string& machine);
+Problem silence_of(const std::string& machine);
 
 }  // namespace umgate

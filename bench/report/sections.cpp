@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "judge/words.hpp"
 #include "report/history.hpp"
 #include "report/phrases.hpp"
 #include "report/series.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -17,14 +17,14 @@ constexpr std::size_t runs_listed = 15;
 constexpr std::size_t drivers_side_by_side = 6;
 constexpr std::size_t troubled_runs_told = 5;
 
-void write_trouble(Page& page, std::vector<Finding> findings, const std::vector<Cause>& causes) {
+void write_trouble(Page& page, std::vector<Problem> findings, const std::vector<Cause>& causes) {
   if (findings.empty() && causes.empty()) return;
-  std::ranges::stable_sort(findings, std::greater(), &Finding::verdict);
+  std::ranges::stable_sort(findings, GravestFirst(), &Problem::verdict);
   const bool gains = std::ranges::all_of(
-      findings, [](const Finding& finding) { return finding.verdict == Verdict::improved; });
+      findings, [](const Problem& finding) { return finding.verdict == Verdict::improved; });
   page.heading(gains && causes.empty() ? "Gains" : "Problems");
   page.causes(causes);
-  page.findings(findings);
+  page.problems(findings);
 }
 
 void write_notes(Page& page, const std::vector<std::string>& notes,
@@ -41,7 +41,7 @@ std::string passed_text(const JudgedRun& run) {
   std::size_t passed = 0;
   for (const auto& scenario : run.scenarios) {
     for (const auto& ratio : scenario.ratios) {
-      judged += ratio.verdict >= Verdict::pass ? 1 : 0;
+      judged += !judged_nothing(ratio.verdict) ? 1 : 0;
       passed += ratio.verdict == Verdict::pass || ratio.verdict == Verdict::improved ? 1 : 0;
     }
   }
@@ -104,7 +104,7 @@ Table change_table(const std::vector<FactChange>& changes, const char* before) {
 
 void write_problems(Page& page, const Report& report) {
   const bool history = report.kind == Report::Kind::history;
-  std::vector<Finding> findings;
+  std::vector<Problem> findings;
   std::vector<Cause> causes;
   findings.reserve(report.silent.size());
   for (const auto& name : report.silent) findings.push_back(silence_of(name));
@@ -114,10 +114,9 @@ void write_problems(Page& page, const Report& report) {
     const JudgedRun& run = report.runs[index];
     // The newest run is told in full. Of the others, the first problem is enough to find them by.
     const bool earlier = history && count > 0;
-    if (earlier && (run.verdict < Verdict::inconclusive || ++troubled > troubled_runs_told))
-      continue;
+    if (earlier && (!needs_attention(run.verdict) || ++troubled > troubled_runs_told)) continue;
     const std::string where = report.kind == Report::Kind::run ? "" : report.labels[index] + ": ";
-    for (const auto& [verdict, text] : concerns(run)) {
+    for (const auto& [verdict, text, about] : concerns(run)) {
       if (earlier && verdict != run.verdict) continue;
       findings.push_back({verdict, where + text});
       if (earlier) break;
@@ -177,7 +176,7 @@ void write_history(Page& page, const Report& report) {
     Verdict verdict = Verdict::not_measured;
     std::size_t passed = 0;
     for (std::size_t index = era.first; index < era.end; ++index) {
-      verdict = std::max(verdict, runs[index].verdict);
+      verdict = combined(verdict, runs[index].verdict);
       passed += runs[index].verdict == Verdict::pass ? 1 : 0;
     }
     drivers.rows.push_back(

@@ -2,7 +2,7 @@
 
 // Turns runs of ratios into ratios across runs.
 
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 

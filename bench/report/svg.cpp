@@ -85,7 +85,7 @@ void Figure::path(const std::string& steps, std::string_view style) {
 void Figure::mark(double x, double y, Verdict verdict, double radius) {
   const std::string colour = class_of(verdict);
   const double across = 2 * radius;
-  if (verdict >= Verdict::fail) {
+  if (is_red(verdict)) {
     path(fmt::format("M{0:.1f} {1:.1f}l{2} {2}m0 -{2}l-{2} {2}", x - radius, y - radius, across),
          "cross " + colour);
   } else if (verdict == Verdict::inconclusive) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 

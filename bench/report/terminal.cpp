@@ -58,8 +58,8 @@ std::string inert(std::string_view text) {
 }
 
 std::string painted(Verdict verdict, bool colour) {
-  if (!colour || verdict < Verdict::pass) return std::string(name_of(verdict));
-  const int code = verdict >= Verdict::fail ? 31 : (verdict == Verdict::inconclusive ? 33 : 32);
+  if (!colour || judged_nothing(verdict)) return std::string(name_of(verdict));
+  const int code = is_red(verdict) ? 31 : (verdict == Verdict::inconclusive ? 33 : 32);
   return fmt::format("\x1b[1;{}m{}\x1b[0m", code, name_of(verdict));
 }
 

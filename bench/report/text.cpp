@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "judge/words.hpp"
 #include "report/phrases.hpp"
 #include "report/sections.hpp"
 #include "report/terminal.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -27,7 +27,7 @@ std::string heading(const JudgedRun& run) {
   return text;
 }
 
-std::string conclusions(const std::vector<std::string>& notes, const std::vector<Finding>& findings,
+std::string conclusions(const std::vector<std::string>& notes, const std::vector<Problem>& findings,
                         const std::vector<Cause>& causes, bool colour) {
   std::string text = notes.empty() ? "" : "\n";
   for (const auto& note : notes) text += line(note);
@@ -54,7 +54,7 @@ class TextPage : public Page {
   void list(const std::vector<std::string>& items) override {
     for (const auto& item : items) text += line(item);
   }
-  void findings(const std::vector<Finding>& items) override {
+  void problems(const std::vector<Problem>& items) override {
     for (const auto& item : items) text += painted(item.verdict, colour_) + ": " + line(item.text);
   }
   void causes(const std::vector<Cause>& items) override {
@@ -124,7 +124,7 @@ std::string comparison_text(const Comparison& comparison, bool colour) {
                          : "-";
   };
   for (const auto& pair : comparison.ratios) {
-    const auto& [scenario, size, before, after, margin] = pair;
+    const auto& [scenario, size, before, after, margin, machine] = pair;
     table.add({title_of(pair), number_text(before.estimate.value), interval_text(before.estimate),
                number_text(after.estimate.value), interval_text(after.estimate),
                change_text(before.estimate.value, after.estimate.value), margin_text(margin)},
@@ -159,7 +159,7 @@ std::string info_text(const JudgedRun& run) {
   text += '\n' + flags.text() + '\n' + rest.text() +
           table_text(change_table(run.changes, "calibrated"), false);
   text += "\nthreshold files, the nearest first\n";
-  for (const auto& file : run.threshold_files) text += line("  " + file.string());
+  for (const auto& file : run.threshold_files()) text += line("  " + file.string());
   return text;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "judge/comparison.hpp"
-#include "judge/verdict.hpp"
+#include "judge/judged_run.hpp"
 #include "report/report.hpp"
 
 namespace umgate {

@@ -154,15 +154,15 @@ def test_a_ratio_that_follows_the_host_gets_a_wider_margin(box: Sandbox) -> None
     for words, code in (((), 0), (("--host-tolerance", 0.05), 1)):
         assert box.sim("calibrate", "baseline", "--output", "c.toml", *words).code == 0
         run = box.sim(
-            "run", "pageable", size=SIZE, thresholds="c.toml", sim_fault="slow-staging:1.3"
+            "run", "pageable", size=SIZE, thresholds="c.toml", sim_fault="slow-staging:1.1"
         )
         assert run.code == code
 
 
-def test_a_call_of_microseconds_may_triple_but_not_block(box: Sandbox) -> None:
+def test_a_call_of_microseconds_may_drift_but_not_block(box: Sandbox) -> None:
     box.sim("run", "async-copy", size=SIZE, results="baseline")
     made = box.sim("calibrate", "baseline", "--output", "c.toml")
-    assert "200.0%" in made.out
+    assert "60.0%" in made.out
     run = box.sim("run", "async-copy", size=SIZE, thresholds="c.toml", sim_fault="pinned-staged")
     assert run.code == 1
 

@@ -112,7 +112,7 @@ def test_a_missing_entry_is_bad_input(box: Sandbox) -> None:
         ('{"benchmarks": [\n\n{"name": "a", "real_time": 1}]}', 'bad.json:3: "time_unit"'),
         ('{"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "msec"}]}', "mean 'ms'"),
         ('{"benchmarks": [\n{"name": "a", "real_time": 1, "real_time": 2}]}', ':2: "real_time" st'),
-        ('{"context": {"umgate": {"format": 2}}, "benchmarks": []}', "use a newer umgate"),
+        ('{"context": {"umgate": {"format": 3}}, "benchmarks": []}', "use a newer umgate"),
         ("[" * 100_000, "nested more than 32 deep"),
     ],
     ids=range(8),
@@ -160,7 +160,7 @@ def test_of_several_bad_files_the_first_is_named(box: Sandbox) -> None:
 
 def test_a_mistyped_name_does_not_vanish(box: Sandbox) -> None:
     run = box.umgate("check", box.table("t.json", FIRST_RUN | {"Cold:upload ": 9}), *T4)
-    assert (run.code, "did you mean 'cold:upload'" in run.err) == (2, True)
+    assert run.ratio("cold/upload")["denominator"]["seconds"] == pytest.approx(0.009)
     run = box.umgate("check", box.table("t.json", FIRST_RUN | {"cold:uplod": 9}), "--gpu", "T4")
     assert (run.code, "did you mean 'cold:upload'" in run.out) == (0, True)
     assert "no threshold file lists 'T4'" in run.out

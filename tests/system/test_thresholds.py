@@ -114,7 +114,7 @@ def test_a_folder_lies_over_the_shipped_files(box: Sandbox) -> None:
         (HEAD + 'extends = "bad"', ':2: extends = "bad" closes a cycle'),
         (HEAD + 'size = "4MB"', ":2: '4MB' is not a size"),
         (COLD + "{ min = 2 }", "'format = 1' is missing"),
-        ("format = 2\nnovelty = 1", ":1: umgate 0."),
+        ("format = 3\nnovelty = 1", ":1: umgate 0."),
         (HEAD + "a = " + "[" * 1000, ":2: nested more than 32 deep"),
         (HEAD + "a = [" + '["]",\n' * 20_000, "nested more than 32 deep"),
         (HEAD + "#\n" * 200_000, "larger than the limit"),

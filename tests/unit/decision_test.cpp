@@ -9,18 +9,33 @@ Estimate around(double value, double spread) {
   return {value, Interval{value * (1 - spread), value * (1 + spread)}, least_samples};
 }
 
-// Against a bound of 2 with a margin of 5%, calibrated on arms of 2 s and 1 s.
+const Facts no_facts;
+
+// A range of 5% around 2, calibrated in format 1 on arms of 2 s and 1 s.
+Bound calibrated() {
+  Baseline baseline{"scenario", 1, {2, 2, 1}};
+  baseline.memory_latency = 100e-9;
+  return {"a/b", Calibrated{range_around(2, 1.05), baseline}};
+}
+
 Observation seen(double numerator, double denominator, double spread = 0.001) {
-  Observation observation;
-  JudgedRatio& ratio = observation.ratio;
-  ratio.estimate = around(numerator / denominator, spread);
-  ratio.numerator.seconds = around(numerator, spread);
-  ratio.denominator.seconds = around(denominator, spread);
-  Bound& bound = ratio.bound.emplace();
-  bound.min = 2 / 1.05;
-  bound.max = 2 * 1.05;
-  bound.baseline = {"scenario", 1, 2, 2, 1};
+  Observation observation{{}, &no_facts};
+  observation.seen.estimate = around(numerator / denominator, spread);
+  observation.seen.numerator.seconds = around(numerator, spread);
+  observation.seen.denominator.seconds = around(denominator, spread);
   return observation;
+}
+
+JudgedRatio decided(std::vector<Observation> observations, const Bound& bound = calibrated()) {
+  return decide({}, std::move(observations), {{bound, &no_facts}}, false);
+}
+
+bool unsettled(std::vector<Observation> observations) {
+  return decided(std::move(observations)).remedy != Remedy::none;
+}
+
+bool undecided(const Observation& observation) {
+  return standing_of({}, observation.seen, calibrated(), {}).kind == Standing::undecided;
 }
 
 Observation inside() { return seen(2, 1); }
@@ -29,32 +44,32 @@ Observation too_low() { return seen(2, 2); }
 Observation across() { return seen(2.1, 1, 0.02); }
 
 Observation disturbed(Observation observation) {
-  observation.disturbances = {"a neighbour"};
+  observation.seen.disturbances = {"a neighbour"};
   return observation;
 }
 
 Verdict verdict_on(std::vector<Observation> observations) {
-  return decide(std::move(observations)).verdict;
+  return decided(std::move(observations)).verdict;
 }
 
 TEST(Decision, AFailureNeedsTwoProcessesOnOneSide) {
-  EXPECT_TRUE(decide({too_high()}).unsettled);
-  EXPECT_FALSE(decide({too_high(), too_high()}).unsettled);
+  EXPECT_TRUE(unsettled({too_high()}));
+  EXPECT_FALSE(unsettled({too_high(), too_high()}));
   EXPECT_EQ(verdict_on({too_high(), too_high()}), Verdict::fail);
   EXPECT_EQ(verdict_on({too_high(), inside(), too_high()}), Verdict::fail);
   EXPECT_EQ(verdict_on({too_high(), too_low(), across()}), Verdict::inconclusive);
 }
 
 TEST(Decision, OneGoodProcessDoesNotClearOneBad) {
-  EXPECT_TRUE(decide({too_high(), inside()}).unsettled);
+  EXPECT_TRUE(unsettled({too_high(), inside()}));
   EXPECT_EQ(verdict_on({too_high(), inside(), across()}), Verdict::inconclusive);
   EXPECT_EQ(verdict_on({too_high(), inside(), inside()}), Verdict::pass);
 }
 
 TEST(Decision, AnIntervalAcrossABoundIsUndecided) {
-  EXPECT_TRUE(needs_more_rounds(across().ratio));
-  EXPECT_FALSE(needs_more_rounds(inside().ratio));
-  EXPECT_FALSE(needs_more_rounds(too_high().ratio));
+  EXPECT_TRUE(undecided(across()));
+  EXPECT_FALSE(undecided(inside()));
+  EXPECT_FALSE(undecided(too_high()));
   EXPECT_EQ(verdict_on({across(), across(), across()}), Verdict::inconclusive);
   EXPECT_EQ(verdict_on({across(), inside()}), Verdict::pass);
 }
@@ -69,10 +84,8 @@ TEST(Decision, AGainIsToldFromALossByTheArms) {
 // A copy that took `slower` times as long, on a host whose memory took `host` times as long.
 Observation copy_on_host(double slower, double host) {
   Observation observation = seen(2 * slower, 1);
-  observation.same_host = true;
-  observation.ratio.numerator.part = Part::link;
-  observation.ratio.bound.value().baseline.value().memory_latency = 100e-9;
-  observation.ratio.memory_latency = host * 100e-9;
+  observation.seen.numerator.part = Part::link;
+  observation.seen.memory_latency = host * 100e-9;
   return observation;
 }
 
@@ -88,8 +101,8 @@ TEST(Decision, ABusyHostExplainsALossNoLargerThanItsOwn) {
 TEST(Decision, AProcessOnABusyHostHasNoVote) {
   const Observation busy = copy_on_host(1.2, 1.3);
   const Observation quiet = copy_on_host(1.2, 1);
-  EXPECT_TRUE(decide({busy}).unsettled);
-  EXPECT_TRUE(decide({quiet, busy}).unsettled);
+  EXPECT_TRUE(unsettled({busy}));
+  EXPECT_TRUE(unsettled({quiet, busy}));
   EXPECT_EQ(verdict_on({quiet, busy, quiet}), Verdict::fail);
   EXPECT_EQ(verdict_on({quiet, busy, busy}), Verdict::inconclusive);
   EXPECT_EQ(verdict_on({busy, inside()}), Verdict::pass);
@@ -97,8 +110,8 @@ TEST(Decision, AProcessOnABusyHostHasNoVote) {
 
 TEST(Decision, OnlyACalibratedBoundKnowsGains) {
   Observation observation = seen(1.5, 1);
-  observation.ratio.bound.value().baseline.reset();
-  EXPECT_EQ(verdict_on({observation, observation}), Verdict::fail);
+  EXPECT_EQ(decided({observation, observation}, {"a/b", Limit{calibrated().range()}}).verdict,
+            Verdict::fail);
 }
 
 TEST(Decision, ADisturbedProcessConfirmsNothing) {

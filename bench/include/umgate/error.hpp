@@ -24,4 +24,9 @@ struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A skip that the user's own options ask for. Unlike other skips, it is no lost capability.
+struct LeftOut : Skip {
+  using Skip::Skip;
+};
+
 }  // namespace umgate

@@ -54,6 +54,8 @@ struct RatioDeclaration {
   bool host_bound = false;
   /// The least margin of such a ratio, in multiples of `--host-tolerance`.
   double host_scale = 1;
+  /// False if it drifts too much for a calibration, so that only fixed limits judge it.
+  bool calibrated = true;
 
   [[nodiscard]] std::string id() const { return numerator.name + "/" + denominator.name; }
 };
@@ -97,6 +99,9 @@ class Scenario {
   /// tens of percent over minutes, which a calibration is too short to see, so its margin is wider:
   /// `scale` times `--host-tolerance`.
   Scenario& host_bound_ratio(const std::string& id, double scale = 1);
+  /// A ratio that drifts too much on a healthy machine for any useful margin. `calibrate` and
+  /// `compare` set no bound on it, and the limits of threshold files still apply.
+  Scenario& uncalibrated_ratio(const std::string& id);
 
  private:
   friend struct Registration;

@@ -1,0 +1,204 @@
+#include "judge/coverage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "judge/margins.hpp"
+#include "support/formatting.hpp"
+
+namespace umgate {
+namespace {
+
+constexpr std::array capability_keys = {fact::managed, fact::concurrent, fact::pageable,
+                                        fact::host_tables};
+
+// Whether any scenario of the run has a ratio for which `test(scenario, ratio)` holds.
+template <typename Test>
+bool any_ratio(const JudgedRun& run, Test test) {
+  return std::ranges::any_of(run.scenarios, [&](const JudgedScenario& scenario) {
+    return std::ranges::any_of(scenario.ratios, [&](auto& ratio) { return test(scenario, ratio); });
+  });
+}
+
+// An inconclusive ratio was measured against a bound, and still nothing is known of it.
+bool was_decided(const JudgedRatio& ratio) {
+  return is_green(ratio.verdict) || ratio.verdict == Verdict::fail;
+}
+
+bool supports(const Facts& facts, const std::string& group) {
+  if (value_of(facts, fact::concurrent) == "0") return false;
+  return group != "multi-gpu" || value_of(facts, fact::gpu_count) != "1";
+}
+
+std::optional<Problem> unmet(const JudgedRun& run, const std::string& group) {
+  const auto any_in_group = [&](auto test) {
+    return any_ratio(run, [&](const JudgedScenario& scenario, const JudgedRatio& ratio) {
+      return (group == "calibration" || scenario.group == group) && test(scenario, ratio);
+    });
+  };
+  const auto counts = [&](const JudgedRatio& ratio) {
+    return group == "calibration" ? ratio.margin && !(ratio.bound && ratio.bound->is<Accepted>())
+                                  : was_decided(ratio);
+  };
+  // At another size, the few scenarios that have no size must not stand in for the rest.
+  const bool other_size =
+      any_in_group([&](auto&, auto& ratio) { return ratio.other_size && !counts(ratio); });
+  if (any_in_group(
+          [&](auto& in, auto& ratio) { return counts(ratio) && (in.sized || !other_size); })) {
+    return std::nullopt;
+  }
+  std::string why = other_size ? "the bounds hold for another size" : "";
+  if (group == "calibration") {
+    return Problem{Verdict::error,
+                   "--require calibration: no calibration applied" +
+                       (why.empty() ? "; run umgate calibrate, and check --thresholds and --machine"
+                                    : ": " + why)};
+  }
+  if (!supports(run.facts, group)) return std::nullopt;
+  if (any_in_group([](auto&, auto& ratio) { return ratio.verdict == Verdict::inconclusive; })) {
+    why = "those that were measured are inconclusive";
+  }
+  for (const auto& scenario : run.scenarios) {
+    if (why.empty() && scenario.group == group) why = scenario.reason;
+  }
+  return Problem{Verdict::error,
+                 fmt::format("--require {}: no ratio of that group was judged: {}", group,
+                             why.empty() ? "none that has a bound was run" : why)};
+}
+
+std::string capability_text(const std::string& key, const Facts& before) {
+  const bool hmm = key == fact::pageable && value_of(before, fact::host_tables) != "1";
+  const std::map<std::string, std::string> names = {
+      {fact::managed, "managed memory"},
+      {fact::concurrent, "concurrent access to managed memory"},
+      {fact::pageable, hmm ? "HMM" : "access to system memory"},
+      {fact::host_tables, "ATS"}};
+  return fmt::format("lost capability: {} is off ({} went from 1 to 0){}", names.at(key),
+                     key.substr(key.find('.') + 1),
+                     hmm ? "; check uvm_disable_hmm, the open kernel module and the kernel" : "");
+}
+
+// The calibrated ratios that the run tried and could not measure, by the reason.
+std::map<std::string, std::vector<std::string>> unmeasured_ratios(const ThresholdFile& calibration,
+                                                                  const JudgedRun& run,
+                                                                  bool strict) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& scenario : run.scenarios) {
+    if (scenario.by_choice && !strict) continue;
+    for (const auto& bound : calibration.bounds) {
+      if (bound.baseline() == nullptr || bound.baseline()->scenario != scenario.name) continue;
+      const auto ratio = std::ranges::find(scenario.ratios, bound.id, &JudgedRatio::id);
+      const bool omitted =
+          ratio != scenario.ratios.end() && ratio->verdict == Verdict::not_measured;
+      if ((omitted || scenario.verdict == Verdict::skipped) &&
+          run.bounds.waiver(bound.id) == nullptr) {
+        add_once(by_reason[omitted ? ratio->note : scenario.reason], bound.id);
+      }
+    }
+  }
+  return by_reason;
+}
+
+void add_consent(Coverage& coverage, const Bound& consent) {
+  if (std::ranges::count(coverage.consents, consent.id, &Bound::id) == 0)
+    coverage.consents.push_back(consent);
+}
+
+}  // namespace
+
+std::vector<std::string> capabilities_in(const Facts& facts) {
+  std::vector<std::string> keys;
+  std::ranges::copy_if(capability_keys, std::back_inserter(keys),
+                       [&](const char* key) { return value_of(facts, key) == "1"; });
+  return keys;
+}
+
+std::vector<LostCapability> lost_capabilities(const ThresholdFile& calibration,
+                                              const JudgedRun& run, bool strict) {
+  const Facts& before = calibration.calibration.value().facts;
+  std::vector<LostCapability> lost;
+  for (const auto& key : capabilities_in(before)) {
+    if (value_of(run.facts, key) != "0" || run.bounds.waiver(key) != nullptr) continue;
+    lost.push_back({{key}, {Verdict::fail, capability_text(key, before)}});
+  }
+  // A lost capability already explains the scenarios that needed it. Otherwise there is one problem
+  // a reason, since one stray limit skips many scenarios.
+  const bool explained = !lost.empty();
+  for (const auto& [reason, ids] : unmeasured_ratios(calibration, run, strict)) {
+    if (explained) {
+      lost.back().ids.insert(lost.back().ids.end(), ids.begin(), ids.end());
+    } else {
+      lost.push_back({ids,
+                      {Verdict::fail, fmt::format("calibrated, and no longer measured ({}): {}",
+                                                  reason, join(ids))}});
+    }
+  }
+  return lost;
+}
+
+std::vector<Problem> unmet_requirements(const JudgedRun& run,
+                                        const std::vector<std::string>& required) {
+  std::vector<Problem> problems;
+  for (const auto& group : required) {
+    if (auto problem = unmet(run, group)) problems.push_back(std::move(*problem));
+  }
+  return problems;
+}
+
+std::vector<std::string> unjudged_groups(const JudgedRun& run, const Catalog& scenarios) {
+  std::vector<std::string> groups;
+  // Another program's benchmarks were never meant to cover umgate's groups.
+  if (std::ranges::count(run.scenarios, custom_scenario, &JudgedScenario::name) ==
+          std::ssize(run.scenarios) &&
+      !run.facts.contains(fact::gpu_uuid)) {
+    return groups;
+  }
+  for (const auto& scenario : scenarios) add_once(groups, scenario.group);
+  for (const auto& scenario : run.scenarios) add_once(groups, scenario.group);
+  std::erase_if(groups, [&](const std::string& group) {
+    return any_ratio(
+        run, [&](auto& in, auto& ratio) { return in.group == group && was_decided(ratio); });
+  });
+  return groups;
+}
+
+void add_to_coverage(Coverage& coverage, const std::vector<JudgedRatio>& ratios,
+                     const Bounds& bounds) {
+  for (const JudgedRatio& ratio : ratios) {
+    if (ratio.margin && is_wide(ratio, *ratio.margin)) {
+      add_once(coverage.wide_margins, fmt::format("{} ({:.0f}%)", ratio.id, 100 * *ratio.margin));
+    }
+  }
+  // All of them, whether or not their ratios ran: a waiver may be the very reason that one did not.
+  for (const Bound* bound : bounds.listed()) {
+    if (bound->consent() != nullptr && bound->consent()->holds_on(bounds.date))
+      add_consent(coverage, *bound);
+  }
+}
+
+void note_calibration(JudgedRun& run, const Catalog& scenarios) {
+  const auto files = run.bounds.calibrations();
+  if (files.empty()) return;
+  const Facts& calibrated = files.front()->calibration.value().facts;
+  run.calibrated_driver = calibrated.contains(fact::driver) ? calibrated.at(fact::driver) : unknown;
+  run.changes = changes(calibrated, run.facts);
+  for (const ThresholdFile* file : files) {
+    for (const auto& bound : file->bounds) {
+      if (bound.baseline() == nullptr || bound.entries) continue;
+      const std::string& name = bound.baseline()->scenario;
+      if (find_scenario(scenarios, name) == nullptr &&
+          std::ranges::count(run.scenarios, name, &JudgedScenario::name) == 0) {
+        add_once(run.notes,
+                 fmt::format("{} has entries for an unknown scenario, {}: calibrate again",
+                             file->path.filename().string(), name));
+      }
+    }
+  }
+  if (any_ratio(run, [](auto&, auto& ratio) { return ratio.verdict == Verdict::improved; })) {
+    run.notes.emplace_back("something improved: calibrate again, so that the gain is guarded too");
+  }
+}
+
+}  // namespace umgate

@@ -1,0 +1,58 @@
+#include "judge/judged_run.hpp"
+
+#include <fmt/format.h>
+
+#include "support/formatting.hpp"
+
+namespace umgate {
+namespace {
+
+std::string arm_text(const JudgedArm& arm, std::optional<double> calibrated) {
+  return fmt::format("{} took {}{}", arm.name, time_text(arm.seconds.value),
+                     calibrated ? " (calibrated at " + time_text(*calibrated) + ")" : "");
+}
+
+}  // namespace
+
+std::vector<fs::path> JudgedRun::threshold_files() const {
+  std::vector<fs::path> paths;
+  paths.reserve(bounds.files.size());
+  for (const auto& file : bounds.files) paths.push_back(file->path);
+  return paths;
+}
+
+Verdict worst(const std::vector<JudgedRun>& runs) {
+  Verdict verdict = Verdict::not_measured;
+  for (const auto& run : runs) verdict = combined(verdict, run.verdict_today.value_or(run.verdict));
+  return verdict;
+}
+
+std::string interval_text(const Estimate& estimate) {
+  if (!estimate.interval) return "-";
+  return number_text(estimate.interval->low) + " to " + number_text(estimate.interval->high);
+}
+
+std::string explain(const JudgedRatio& ratio) {
+  if (!ratio.measured()) return fmt::format("{}: {}.", ratio.id, ratio.note);
+  std::string text = fmt::format("{} is {}", ratio.id, number_text(ratio.estimate.value));
+  if (ratio.estimate.interval) text += " (99% interval " + interval_text(ratio.estimate) + ")";
+  std::optional<double> numerator_was;
+  std::optional<double> denominator_was;
+  if (const auto& bound = ratio.bound) {
+    if (const Baseline* baseline = bound->baseline()) {
+      if (baseline->fast && ratio.fast) {
+        text += ", and " + number_text(ratio.fast->ratio) + " in its fast tenth";
+      }
+      numerator_was = baseline->median.numerator;
+      denominator_was = baseline->median.denominator;
+    }
+    text += fmt::format(", against {} {} bound of {}", bound->is<Accepted>() ? "an" : "a",
+                        basis_text(*bound), range_text(*bound));
+    if (!bound->file.empty()) text += fmt::format(" from {}:{}", bound->file.string(), bound->line);
+  }
+  return fmt::format("{}; {} and {}{}.", text, arm_text(ratio.numerator, numerator_was),
+                     arm_text(ratio.denominator, denominator_was),
+                     ratio.note.empty() ? "" : "; " + ratio.note);
+}
+
+}  // namespace umgate

@@ -1,0 +1,167 @@
+#include "model/catalog.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <tuple>
+
+#include <umgate/error.hpp>
+
+namespace umgate {
+namespace {
+
+constexpr std::array<std::string_view, 13> part_names = {
+    "other",     "constant", "gpu",       "link",  "remote", "staging", "overlap",
+    "migration", "faults",   "placement", "calls", "host",   "peer"};
+
+// Registration runs before main, where an exception would abort with no message.
+struct Registry {
+  Catalog scenarios;
+  std::string mistake;
+};
+
+Registry& registry() {
+  static Registry instance;
+  return instance;
+}
+
+// Names end up in file names, test names and CMake lists.
+void check_name(const Declaration& scenario, const std::string& name) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
+  if (name.empty() || !std::ranges::all_of(name, plain)) {
+    throw InputError("scenario '" + scenario.name + "': the name '" + name +
+                     "' may hold only letters, digits, '-' and '_'");
+  }
+}
+
+Catalog checked_catalog() {
+  if (!registry().mistake.empty()) throw InputError(registry().mistake);
+  Catalog scenarios = registry().scenarios;
+  std::set<std::string> taken = {"info", "summary"};
+  for (const auto& scenario : scenarios) {
+    const auto claim = [&](const std::string& name) {
+      if (!taken.insert(name).second) {
+        throw InputError("scenario '" + scenario.name + "': '" + name + "' is already in use");
+      }
+    };
+    check_name(scenario, scenario.name);
+    check_name(scenario, scenario.group);
+    claim(scenario.name);
+    for (const auto& arm : scenario.arms) check_name(scenario, arm.name);
+    for (const auto& ratio : scenario.ratios) claim(ratio.id());
+  }
+  // Checks of data come before timing, and the quick scenarios before the rest.
+  const auto key = [](const Declaration& scenario) {
+    constexpr std::array groups = {"managed", "transfer", "addressing", "multi-gpu"};
+    return std::tuple(std::ranges::find(groups, scenario.group) - groups.begin(), scenario.group,
+                      !scenario.arms.empty(), !scenario.quick, scenario.name);
+  };
+  std::ranges::sort(scenarios, {}, key);
+  return scenarios;
+}
+
+}  // namespace
+
+Scenario::Scenario(std::string name, void (*body)(Arms&)) {
+  declaration_.name = std::move(name);
+  declaration_.body = body;
+}
+
+Scenario& Scenario::about(std::string text) {
+  declaration_.about = std::move(text);
+  return *this;
+}
+
+Scenario& Scenario::group(std::string label) {
+  declaration_.group = std::move(label);
+  return *this;
+}
+
+Scenario& Scenario::quick() {
+  declaration_.quick = true;
+  return *this;
+}
+
+Scenario& Scenario::unsized() {
+  declaration_.sized = false;
+  return *this;
+}
+
+Scenario& Scenario::revision(int number) {
+  declaration_.revision = number;
+  return *this;
+}
+
+Scenario& Scenario::needs(Need need) {
+  declaration_.needs.push_back(need);
+  return *this;
+}
+
+Scenario& Scenario::arm(std::string name, Part part) {
+  declaration_.arms.push_back({std::move(name), part});
+  return *this;
+}
+
+Scenario& Scenario::ratio(const std::string& id, std::optional<Part> when_low) {
+  for (const auto& numerator : declaration_.arms) {
+    for (const auto& denominator : declaration_.arms) {
+      if (RatioDeclaration candidate{numerator, denominator, when_low}; candidate.id() == id) {
+        declaration_.ratios.push_back(std::move(candidate));
+        return *this;
+      }
+    }
+  }
+  mistake_ = "scenario '" + declaration_.name + "': the ratio '" + id +
+             "' is not two declared arms joined by '/'";
+  return *this;
+}
+
+Scenario& Scenario::host_bound_ratio(const std::string& id, double scale) {
+  ratio(id);
+  if (!mistake_.empty()) return *this;
+  declaration_.ratios.back().host_bound = true;
+  declaration_.ratios.back().host_scale = scale;
+  return *this;
+}
+
+Scenario& Scenario::uncalibrated_ratio(const std::string& id) {
+  host_bound_ratio(id);
+  if (mistake_.empty()) declaration_.ratios.back().calibrated = false;
+  return *this;
+}
+
+Registration::Registration(const Scenario& scenario) {
+  registry().scenarios.push_back(scenario.declaration_);
+  if (!scenario.mistake_.empty()) registry().mistake = scenario.mistake_;
+}
+
+const Catalog& catalog() {
+  static const Catalog scenarios = checked_catalog();
+  return scenarios;
+}
+
+const Declaration* find_scenario(const Catalog& scenarios, std::string_view name) {
+  const auto found = std::ranges::find(scenarios, name, &Declaration::name);
+  return found == scenarios.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> labels(const Declaration& scenario) {
+  std::vector<std::string> all = {"unified-memory", scenario.group};
+  if (scenario.quick) all.emplace_back("quick");
+  return all;
+}
+
+std::string_view name_of(Need need) {
+  constexpr std::array names = {"managed",          "paging",      "system-memory", "discard",
+                                "oversubscription", "copy-engine", "second-gpu"};
+  return names.at(static_cast<std::size_t>(need));
+}
+
+std::string_view name_of(Part part) { return part_names.at(static_cast<std::size_t>(part)); }
+
+Part part_named(std::string_view name) {
+  const auto* found = std::ranges::find(part_names, name);
+  return found == part_names.end() ? Part::other : static_cast<Part>(found - part_names.begin());
+}
+
+}  // namespace umgate

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace umgate {
+
+/// The environment of a measurement: dotted keys, text values. docs/formats.md lists the keys.
+using Facts = std::map<std::string, std::string, std::less<>>;
+
+/// The keys that code decides by.
+namespace fact {
+inline constexpr const char* gpu_name = "gpu.name";
+inline constexpr const char* gpu_uuid = "gpu.uuid";
+inline constexpr const char* gpu_class = "gpu.class";
+inline constexpr const char* gpu_count = "gpu.count";
+/// "whole", "MIG slice" or "vGPU".
+inline constexpr const char* gpu_share = "gpu.share";
+inline constexpr const char* paradigm = "gpu.paradigm";
+inline constexpr const char* managed = "attribute.managedMemory";
+inline constexpr const char* concurrent = "attribute.concurrentManagedAccess";
+inline constexpr const char* pageable = "attribute.pageableMemoryAccess";
+inline constexpr const char* host_tables = "attribute.pageableMemoryAccessUsesHostPageTables";
+inline constexpr const char* driver = "driver.release";
+inline constexpr const char* toolkit = "toolkit";
+inline constexpr const char* host = "host.name";
+inline constexpr const char* kernel = "host.kernel";
+inline constexpr const char* page_size = "host.page_size";
+inline constexpr const char* huge_pages = "host.huge_pages";
+inline constexpr const char* iommu = "host.iommu";
+inline constexpr const char* numa_node = "numa.node";
+inline constexpr const char* numa_bound = "numa.bound";
+/// The pool's name, from `--machine`.
+inline constexpr const char* machine = "machine";
+inline constexpr const char* link_best = "link.best";
+inline constexpr const char* link_loaded = "link.under_load";
+}  // namespace fact
+
+/// The value of a fact that could not be read.
+inline constexpr const char* unknown = "unknown";
+
+/// Empty where the key is absent.
+std::string value_of(const Facts& facts, std::string_view key);
+
+/// Adds what `more` knows and `facts` does not.
+void merge(Facts& facts, const Facts& more);
+
+struct FactChange {
+  std::string key;
+  std::string before;
+  std::string after;
+};
+
+/// What differs. A fact that one side could not read is no change.
+std::vector<FactChange> changes(const Facts& before, const Facts& after);
+
+/// Whether two names mean one model: letter case, spaces at the ends and a leading "NVIDIA " do not
+/// count.
+bool same_gpu(std::string_view one, std::string_view other);
+
+}  // namespace umgate

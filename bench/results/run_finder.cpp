@@ -1,0 +1,157 @@
+#include "results/run_finder.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <thread>
+
+#include <umgate/error.hpp>
+
+#include "results/result_reader.hpp"
+
+namespace umgate {
+namespace {
+
+constexpr int folder_depth_limit = 16;
+
+// More would multiply the memory that files of the largest size take while they are parsed.
+constexpr unsigned most_readers = 4;
+
+// Parsing is most of a long report's time. Of several bad files, the first in order is reported.
+std::vector<Result> read_results(const std::vector<fs::path>& files) {
+  std::vector<std::packaged_task<Result()>> tasks;
+  tasks.reserve(files.size());
+  for (const auto& path : files) tasks.emplace_back([&path] { return read_result(path); });
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < tasks.size(); index = next++) tasks[index]();
+  };
+  static const std::size_t readers = std::min(std::thread::hardware_concurrency(), most_readers);
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(readers, files.size())) helpers.push_back(std::async(work));
+  work();
+  for (auto& helper : helpers) helper.get();
+  std::vector<Result> results;
+  results.reserve(tasks.size());
+  for (auto& task : tasks) results.push_back(task.get_future().get());
+  return results;
+}
+
+// Null for a file that another program wrote.
+const OwnResult* as_own(const Result& result) {
+  if (const auto* attempt = std::get_if<Attempt>(&result)) return attempt;
+  return std::get_if<Inspection>(&result);
+}
+
+class Finder {
+ public:
+  Finder(const std::function<bool(const std::string&)>& matters,
+         const std::function<void(Run&&)>& take)
+      : matters_(matters), take_(take) {}
+
+  // Returns the number of files.
+  std::size_t search(const fs::path& folder, int depth) {
+    if (depth > folder_depth_limit) {
+      throw InputError(folder.string() + ": folders are nested more than " +
+                       std::to_string(folder_depth_limit) + " deep");
+    }
+    std::vector<fs::path> files;
+    std::size_t below = 0;
+    for (const auto& path : list_folder(folder)) {
+      if (fs::is_directory(path)) {
+        // Links such as `latest` would count a run twice.
+        if (!fs::is_symlink(path)) below += search(path, depth + 1);
+      } else if (has_extension(path, ".json")) {
+        files.push_back(path);
+      }
+    }
+    sort_into_runs(files, folder);
+    return below + files.size();
+  }
+
+  void sort_into_runs(const std::vector<fs::path>& files, const fs::path& folder) {
+    std::vector<Group> groups;
+    for (Result& result : read_results(files)) {
+      const auto names = names_in(result);
+      auto group = std::ranges::find_if(groups, [&](auto& g) { return same_run(g, result); });
+      if (group == groups.end()) {
+        group = std::ranges::find_if(groups, [&](auto& g) { return fits(g, result, names); });
+      }
+      if (group == groups.end()) {
+        const fs::path path = std::visit([](const auto& file) { return file.path; }, result);
+        group = groups.insert(groups.end(), Group{{path}, {}, {}, {}});
+      }
+      group->names.insert(names.begin(), names.end());
+      if (const OwnResult* own = as_own(result)) {
+        group->run_names.insert(own->run);
+        group->uuids.insert(value_of(own->facts, fact::gpu_uuid));
+      }
+      group->run.add(std::move(result));
+    }
+    if (groups.size() == 1 && !folder.empty()) groups.front().run.path = folder;
+    for (auto& group : groups) take_(std::move(group.run));
+  }
+
+ private:
+  struct Group {
+    Run run;
+    std::set<std::string> names;
+    std::set<std::string> run_names;
+    std::set<std::string> uuids;
+  };
+
+  [[nodiscard]] std::set<std::string> names_in(const Result& result) const {
+    std::set<std::string> names;
+    const auto add_those_that_matter = [&](const auto& entries) {
+      for (const Entry& entry : entries) {
+        if (!names.contains(entry.name) && matters_(entry.name)) names.insert(entry.name);
+      }
+    };
+    if (const auto* attempt = std::get_if<Attempt>(&result)) {
+      names.insert(attempt->scenario.name);
+      add_those_that_matter(attempt->samples);
+    } else if (const auto* file = std::get_if<Import>(&result)) {
+      add_those_that_matter(file->entries);
+    } else {
+      names.insert(inspection_name);
+    }
+    return names;
+  }
+
+  static bool same_run(const Group& group, const Result& result) {
+    const OwnResult* own = as_own(result);
+    return own != nullptr && group.run_names.contains(own->run);
+  }
+
+  static bool fits(const Group& group, const Result& result, const std::set<std::string>& names) {
+    const OwnResult* own = as_own(result);
+    const auto other_gpu = [&](const std::string& uuid) {
+      return own != nullptr && uuid != value_of(own->facts, fact::gpu_uuid);
+    };
+    return std::ranges::none_of(group.uuids, other_gpu) &&
+           std::ranges::none_of(names, [&](auto& name) { return group.names.contains(name); });
+  }
+
+  const std::function<bool(const std::string&)>& matters_;
+  const std::function<void(Run&&)>& take_;
+};
+
+}  // namespace
+
+void for_each_run(const std::vector<fs::path>& paths,
+                  const std::function<bool(const std::string&)>& matters,
+                  const std::function<void(Run&&)>& take) {
+  Finder finder(matters, take);
+  std::vector<fs::path> files;
+  for (const auto& path : paths) {
+    if (!fs::is_directory(path)) {
+      files.push_back(path);
+    } else if (finder.search(path, 0) == 0) {
+      throw InputError(path.string() + ": holds no result files, so there is nothing to judge");
+    }
+  }
+  finder.sort_into_runs(files, {});
+}
+
+}  // namespace umgate

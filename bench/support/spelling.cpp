@@ -1,0 +1,38 @@
+#include "support/spelling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace umgate {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string unknown_word(std::string_view kind, std::string_view word,
+                         const std::vector<std::string>& valid) {
+  // Clipped, since the distance is quadratic and the word comes from a file.
+  const auto distance = [&](std::string_view candidate) {
+    return edit_distance(word.substr(0, 200), candidate.substr(0, 200));
+  };
+  const auto nearest = std::ranges::min_element(valid, {}, distance);
+  return fmt::format("unknown {} '{}'{}", kind, word,
+                     nearest == valid.end() ? "" : fmt::format("; did you mean '{}'?", *nearest));
+}
+
+}  // namespace umgate

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace umgate {
+
+/// A table of a TOML file. Every mistake is an InputError that names the file and the line. It also
+/// keeps the TOML library, which is slow to compile and differs between its versions, in one file.
+class TomlTable {
+ public:
+  static TomlTable read(const fs::path& path);
+
+  /// `text` as a TOML string, quotes included.
+  static std::string quoted(const std::string& text);
+
+  /// In the order of the file.
+  [[nodiscard]] std::vector<std::string> keys() const;
+  void allow_only(const std::vector<std::string>& valid) const;
+
+  [[nodiscard]] bool has(const std::string& key) const;
+  [[nodiscard]] bool is_text(const std::string& key) const;
+  /// The key's line, or the table's own where the key is absent.
+  [[nodiscard]] std::size_t line(const std::string& key) const;
+
+  /// A finite integer or float.
+  [[nodiscard]] std::optional<double> number(const std::string& key) const;
+  [[nodiscard]] double required_number(const std::string& key) const;
+  /// These give an empty value where the key is absent.
+  [[nodiscard]] std::string text(const std::string& key) const;
+  [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;
+  [[nodiscard]] bool flag(const std::string& key) const;
+  /// The key must be there.
+  [[nodiscard]] TomlTable table(const std::string& key) const;
+
+  [[noreturn]] void fail(const std::string& key, const std::string& cause) const;
+
+ private:
+  struct Node;
+  explicit TomlTable(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+  std::shared_ptr<const Node> node_;
+};
+
+}  // namespace umgate

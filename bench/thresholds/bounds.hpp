@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "thresholds/threshold_file.hpp"
+
+namespace umgate {
+
+/// The threshold files that apply to one GPU on one day.
+struct Bounds {
+  /// The nearest first.
+  std::vector<std::shared_ptr<const ThresholdFile>> files;
+  /// The day of the run, which decides whether an acceptance has ended.
+  std::string date;
+  /// Why files that might have been expected to apply do not.
+  std::vector<std::string> notes;
+
+  /// All that one ratio must satisfy.
+  struct Match {
+    /// Those with a baseline come first. Empty where the ratio is only reported.
+    std::vector<Bound> bounds;
+    /// The acceptance or waiver in force, if there is one.
+    std::optional<Bound> consent;
+    /// Why a bound was set aside, if one was.
+    std::string set_aside;
+    bool other_size = false;
+  };
+
+  /// Every calibration's bound, and the nearest limit, for this revision of `scenario` at this
+  /// size. A waiver lifts them all. An acceptance lifts the calibrations that are older than
+  /// itself, and the side of the limit that the accepted value comes near or breaks.
+  [[nodiscard]] Match find(const std::string& id, const Declaration& scenario, std::size_t size,
+                           const std::optional<EntryPair>& entries = {}) const;
+
+  /// The waiver in force for a ratio or a capability, or null.
+  [[nodiscard]] const Bound* waiver(const std::string& id) const;
+
+  /// For each ratio, the entries that calibrations have, and the nearest one from the other files.
+  [[nodiscard]] std::vector<const Bound*> listed() const;
+
+  /// The nearest first.
+  [[nodiscard]] std::vector<const ThresholdFile*> calibrations() const;
+};
+
+}  // namespace umgate

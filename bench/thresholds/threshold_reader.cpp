@@ -1,0 +1,224 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+
+#include <umgate/error.hpp>
+
+#include "support/sizes.hpp"
+#include "support/spelling.hpp"
+#include "support/toml_table.hpp"
+#include "thresholds/threshold_file.hpp"
+
+namespace umgate {
+namespace {
+
+const std::vector<std::string> baseline_keys = {"scenario",
+                                                "revision",
+                                                "value",
+                                                "numerator_ms",
+                                                "denominator_ms",
+                                                "memory_latency_ns",
+                                                "fast",
+                                                "fast_numerator_ms",
+                                                "fast_denominator_ms",
+                                                "numerator_spread",
+                                                "denominator_spread",
+                                                "date"};
+
+double positive(const TomlTable& table, const std::string& key) {
+  const double value = table.required_number(key);
+  if (value <= 0) table.fail(key, "'" + key + "' must be above 0");
+  return value;
+}
+
+std::size_t whole(const TomlTable& table, const std::string& key, double limit) {
+  const double value = positive(table, key);
+  if (value != std::floor(value) || value > limit) {
+    table.fail(key, fmt::format("'{}' must be a whole number, at most {:.0f}", key, limit));
+  }
+  return static_cast<std::size_t>(value);
+}
+
+std::size_t read_size(const TomlTable& root) {
+  if (!root.has("size")) return default_size;
+  if (!root.is_text("size")) return whole(root, "size", 0x1p50);
+  try {
+    return parse_size(root.text("size"));
+  } catch (const InputError& failure) {
+    root.fail("size", failure.what());
+  }
+}
+
+// Both sides are open where the entry says `report = true`.
+Range read_range(const TomlTable& entry, const std::string& id) {
+  Range range{entry.number("min"), entry.number("max")};
+  if (entry.has("near") || entry.has("tolerance")) {
+    if (range.min || range.max) entry.fail("near", "give 'near' or 'min' and 'max', not both");
+    const double centre = positive(entry, "near");
+    const double tolerance = positive(entry, "tolerance");
+    if (tolerance >= 1) entry.fail("tolerance", "'tolerance' is a fraction: 0.1 means 10%");
+    range = {centre * (1 - tolerance), centre * (1 + tolerance)};
+  }
+  if (entry.flag("report") == (range.min || range.max)) {
+    entry.fail("report", "'" + id +
+                             "' needs either a range ('min', 'max', or 'near' with 'tolerance') "
+                             "or 'report = true'");
+  }
+  if (range.min && *range.min < 0) entry.fail("min", "'min' is negative, which no ratio is");
+  if (range.max && *range.max <= range.min.value_or(0)) {
+    entry.fail("max", fmt::format("the range of '{}' is empty: 'max' must be above {}", id,
+                                  range.min.value_or(0)));
+  }
+  return range;
+}
+
+Basis read_basis(const TomlTable& entry) {
+  if (!entry.has("basis")) return Basis::stated;
+  std::vector<std::string> valid;
+  for (const Basis basis : {Basis::measured, Basis::published, Basis::reasoned}) {
+    if (valid.emplace_back(name_of(basis)) == entry.text("basis")) return basis;
+  }
+  entry.fail("basis", unknown_word("basis", entry.text("basis"), valid));
+}
+
+std::optional<EntryPair> read_entries(const TomlTable& entry, const std::string& id) {
+  EntryPair pair{entry.text("numerator"), entry.text("denominator")};
+  if (pair.numerator.empty() != pair.denominator.empty()) {
+    entry.fail("numerator", "'" + id + "' needs both 'numerator' and 'denominator'");
+  }
+  if (pair.numerator.empty()) return std::nullopt;
+  if (pair.numerator == pair.denominator) {
+    entry.fail("numerator", "'" + id +
+                                "' divides an entry by itself, which is always 1; to set one file "
+                                "against another, use: umgate compare OLD NEW");
+  }
+  return pair;
+}
+
+Baseline read_baseline(const TomlTable& entry, const std::string& file_date) {
+  const auto level = [&](const std::string& ratio, const std::string& prefix) {
+    return Level{positive(entry, ratio), positive(entry, prefix + "numerator_ms") / 1e3,
+                 positive(entry, prefix + "denominator_ms") / 1e3};
+  };
+  const auto optional = [&](const std::string& key, double absent) {
+    return entry.has(key) ? positive(entry, key) : absent;
+  };
+  return {entry.text("scenario"),
+          static_cast<int>(whole(entry, "revision", 1e9)),
+          level("value", ""),
+          entry.has("fast") ? std::optional(level("fast", "fast_")) : std::nullopt,
+          optional("numerator_spread", 1),
+          optional("denominator_spread", 1),
+          optional("memory_latency_ns", 0) / 1e9,
+          entry.has("date") ? entry.text("date") : file_date};
+}
+
+Consent read_consent(const TomlTable& entry, const std::string& reason_key) {
+  Consent consent{entry.text(reason_key), entry.text("until")};
+  if (entry.has("until") && !is_day(consent.until)) {
+    entry.fail("until", "'until' must be a day, such as \"2026-01-31\"");
+  }
+  return consent;
+}
+
+Bound& add_bound(ThresholdFile& file, const TomlTable& table, const std::string& id) {
+  return file.bounds.emplace_back(
+      Bound{id, {}, read_entries(table.table(id), id), file.size, file.path, table.line(id)});
+}
+
+void read_ratios(const TomlTable& ratios, ThresholdFile& file) {
+  for (const auto& id : ratios.keys()) {
+    const TomlTable entry = ratios.table(id);
+    entry.allow_only({"min", "max", "near", "tolerance", "report", "basis", "source", "numerator",
+                      "denominator"});
+    const Limit limit{read_range(entry, id), read_basis(entry), entry.text("source")};
+    Bound& bound = add_bound(file, ratios, id);
+    if (entry.flag("report")) {
+      bound.kind = Waiver{{limit.source}};
+    } else {
+      bound.kind = limit;
+    }
+  }
+}
+
+void read_calibration(const TomlTable& table, ThresholdFile& file) {
+  table.allow_only(
+      {"uuid", "machine", "date", "runs", "tolerance", "simulated", "environment", "baselines"});
+  Calibration& calibration = file.calibration.emplace();
+  calibration.uuid = table.text("uuid");
+  calibration.machine = table.text("machine");
+  calibration.date = table.text("date");
+  calibration.runs = whole(table, "runs", 1e9);
+  calibration.tolerance = positive(table, "tolerance");
+  calibration.simulated = table.flag("simulated");
+  const TomlTable environment = table.table("environment");
+  for (const auto& key : environment.keys()) calibration.facts[key] = environment.text(key);
+  const TomlTable baselines = table.table("baselines");
+  for (Bound& bound : file.bounds) {
+    // A limit or a waiver that someone added by hand stays what it is.
+    if (!baselines.has(bound.id) || !bound.is<Limit>()) continue;
+    const TomlTable entry = baselines.table(bound.id);
+    entry.allow_only(baseline_keys);
+    bound.kind = Calibrated{bound.range(), read_baseline(entry, calibration.date)};
+  }
+}
+
+void read_accepted(const TomlTable& accepted, ThresholdFile& file) {
+  auto valid = baseline_keys;
+  valid.insert(valid.end(),
+               {"reason", "until", "min", "max", "report", "numerator", "denominator"});
+  for (const auto& id : accepted.keys()) {
+    const TomlTable entry = accepted.table(id);
+    entry.allow_only(valid);
+    const Range range = read_range(entry, id);
+    const Consent consent = read_consent(entry, "reason");
+    if (consent.reason.empty()) entry.fail("reason", "'" + id + "' needs a 'reason'");
+    Bound& bound = add_bound(file, accepted, id);
+    if (entry.flag("report")) {
+      bound.kind = Waiver{consent};
+    } else {
+      bound.kind = Accepted{{range, read_baseline(entry, file.calibration.value().date)}, consent};
+    }
+  }
+}
+
+}  // namespace
+
+bool is_day(const std::string& text) {
+  int year = 0;
+  unsigned month = 0;
+  unsigned day = 0;
+  return std::sscanf(text.c_str(), "%4d-%2u-%2u", &year, &month, &day) == 3 &&
+         text == fmt::format("{:04}-{:02}-{:02}", year, month, day) &&
+         (std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day)).ok();
+}
+
+ThresholdFile read_threshold_file(const fs::path& path) {
+  const TomlTable root = TomlTable::read(path);
+  // A later format may have keys that this version does not know, so this comes before them.
+  if (const double format = root.number("format").value_or(1); format != 1 && format != 2) {
+    root.fail("format", fmt::format("umgate {} reads only formats 1 and 2; use a newer umgate",
+                                    UMGATE_VERSION));
+  }
+  root.allow_only({"format", "extends", "gpus", "size", "ratios", "calibration", "accepted"});
+  if (!root.has("format")) root.fail("format", "'format = 1' is missing");
+  ThresholdFile file;
+  file.path = path;
+  file.extends = root.text("extends");
+  file.extends_line = root.line("extends");
+  file.gpus = root.texts("gpus");
+  file.gpus_line = root.line("gpus");
+  file.size = read_size(root);
+  if (root.has("ratios")) read_ratios(root.table("ratios"), file);
+  if (root.has("calibration")) read_calibration(root.table("calibration"), file);
+  if (root.has("accepted")) {
+    if (!file.calibration) root.fail("accepted", "'accepted' belongs in a calibration");
+    read_accepted(root.table("accepted"), file);
+  }
+  return file;
+}
+
+}  // namespace umgate

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "thresholds/bounds.hpp"
+
+namespace umgate {
+
+/// Every threshold file that a command may use, and the rules that choose among them.
+class Thresholds {
+ public:
+  /// `paths` are files and folders from `--thresholds`, the nearest first. Reads them all and
+  /// throws InputError for any mistake, whichever GPU the file is for.
+  Thresholds(const std::vector<fs::path>& paths, const fs::path& shipped);
+
+  /// Throws InputError if a file bounds a ratio that is not among `known`. Calibrations may.
+  void check_ratios(const std::set<std::string>& known) const;
+
+  /// Whether only files were named. They apply as they are, whatever the GPU.
+  [[nodiscard]] bool needs_no_gpu() const { return files_only_; }
+
+  /// Whether some file names this entry, or a pattern for it, as a numerator or a denominator.
+  [[nodiscard]] bool uses_entry(const std::string& name) const;
+
+  /// The files for the GPU that `facts` describes. Real results never get a simulated calibration.
+  [[nodiscard]] Bounds select(const Facts& facts, bool simulated) const;
+
+  /// From now on `select` leaves out what `calibrate` measured, since a new calibration must not be
+  /// judged by an old one. What a person accepted or waived still applies.
+  void ignore_calibrations() { calibrations_ = false; }
+
+  /// Adds a file that applies whatever the GPU, and that replaces no other.
+  void add(const fs::path& path) { named_.push_back(load(path)); }
+
+ private:
+  using File = std::shared_ptr<const ThresholdFile>;
+  using Folder = std::vector<File>;
+
+  File load(const fs::path& path, std::vector<fs::path> trail = {});
+  [[nodiscard]] fs::path find_base(const ThresholdFile& file) const;
+  [[nodiscard]] bool is_general(const File& file) const;
+  [[nodiscard]] std::string class_of(const Facts& facts) const;
+  [[nodiscard]] std::vector<File> search(const Facts& facts, bool simulated) const;
+
+  [[nodiscard]] std::vector<std::string> notes_for(const Facts& facts, const Bounds& chosen) const;
+
+  std::vector<fs::path> folder_paths_;
+  std::vector<Folder> folders_;
+  std::vector<File> named_;
+  std::map<fs::path, File> loaded_;
+  std::map<File, File> bases_;
+  std::set<std::string> entries_;
+  bool files_only_ = false;
+  bool search_folders_ = true;
+  bool calibrations_ = true;
+};
+
+}  // namespace umgate
