@@ -4,10 +4,10 @@
 
 #include "cli/console.hpp"
 #include "cli/shared.hpp"
-#include "report/html.hpp"
-#include "report/json.hpp"
-#include "report/markdown.hpp"
-#include "report/text.hpp"
+#include "report/ci/json_printer.hpp"
+#include "report/html/html_printer.hpp"
+#include "report/text/markdown_printer.hpp"
+#include "report/text/text_printer.hpp"
 
 namespace umgate {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <umgate/error.hpp>
 
-#include "report/terminal.hpp"
+#include "report/text/terminal.hpp"
 
 namespace umgate {
 namespace {

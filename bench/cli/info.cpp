@@ -1,8 +1,8 @@
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
-#include "report/json.hpp"
-#include "report/terminal.hpp"
-#include "report/text.hpp"
+#include "report/ci/json_printer.hpp"
+#include "report/text/terminal.hpp"
+#include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
 
 namespace umgate {

@@ -1,7 +1,7 @@
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
-#include "report/json.hpp"
-#include "report/terminal.hpp"
+#include "report/ci/json_printer.hpp"
+#include "report/text/terminal.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

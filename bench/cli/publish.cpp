@@ -11,7 +11,7 @@
 #include "judge/imported_arms.hpp"
 #include "publish/lesson_table.hpp"
 #include "publish/recheck.hpp"
-#include "report/terminal.hpp"
+#include "report/text/terminal.hpp"
 #include "results/run_finder.hpp"
 #include "support/formatting.hpp"
 

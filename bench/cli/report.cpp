@@ -6,13 +6,13 @@
 
 #include "cli/console.hpp"
 #include "cli/shared.hpp"
-#include "report/annotations.hpp"
-#include "report/bars.hpp"
-#include "report/html.hpp"
-#include "report/json.hpp"
-#include "report/junit.hpp"
-#include "report/markdown.hpp"
-#include "report/text.hpp"
+#include "report/ci/annotations.hpp"
+#include "report/ci/json_printer.hpp"
+#include "report/ci/junit.hpp"
+#include "report/figures/bars.hpp"
+#include "report/html/html_printer.hpp"
+#include "report/text/markdown_printer.hpp"
+#include "report/text/text_printer.hpp"
 
 namespace umgate {
 namespace {

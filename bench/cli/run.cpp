@@ -2,7 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
-#include "report/text.hpp"
+#include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
 
 namespace umgate {

@@ -5,8 +5,8 @@
 #include <umgate/error.hpp>
 
 #include "cli/console.hpp"
-#include "report/json.hpp"
-#include "report/text.hpp"
+#include "report/ci/json_printer.hpp"
+#include "report/text/text_printer.hpp"
 #include "support/dates.hpp"
 #include "support/sizes.hpp"
 

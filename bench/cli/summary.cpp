@@ -2,9 +2,9 @@
 
 #include "cli/console.hpp"
 #include "cli/shared.hpp"
-#include "report/html.hpp"
-#include "report/markdown.hpp"
-#include "report/text.hpp"
+#include "report/html/html_printer.hpp"
+#include "report/text/markdown_printer.hpp"
+#include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
 
 namespace umgate {

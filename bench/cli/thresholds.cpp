@@ -2,9 +2,9 @@
 
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
-#include "report/json.hpp"
-#include "report/phrases.hpp"
-#include "report/terminal.hpp"
+#include "report/ci/json_printer.hpp"
+#include "report/labels.hpp"
+#include "report/text/terminal.hpp"
 #include "support/sizes.hpp"
 
 namespace umgate {

@@ -8,9 +8,9 @@
 
 #include <umgate/error.hpp>
 
-#include "report/escape.hpp"
-#include "report/markdown.hpp"
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
+#include "report/text/escape.hpp"
+#include "report/text/markdown_printer.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 

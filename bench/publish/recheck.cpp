@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "publish/lesson_table.hpp"
-#include "report/phrases.hpp"
-#include "report/terminal.hpp"
+#include "report/labels.hpp"
+#include "report/text/terminal.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "report/peers.hpp"
+#include "report/outliers.hpp"
 
 namespace umgate {
 namespace {

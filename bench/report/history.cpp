@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 
 namespace umgate {
 namespace {

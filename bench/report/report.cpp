@@ -7,7 +7,7 @@
 #include <map>
 
 #include "report/fleet.hpp"
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "report/history.hpp"
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "report/series.hpp"
 #include "support/formatting.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 
 namespace umgate {
 

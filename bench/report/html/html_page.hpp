@@ -1,7 +1,7 @@
 #pragma once
 
+#include "report/figures/svg.hpp"
 #include "report/page.hpp"
-#include "report/svg.hpp"
 
 namespace umgate {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "report/svg.hpp"
+#include "report/figures/svg.hpp"
 
 namespace umgate {
 

@@ -1,14 +1,14 @@
-#include "report/grid.hpp"
+#include "report/html/fleet_grid.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include "report/escape.hpp"
-#include "report/html_page.hpp"
-#include "report/peers.hpp"
-#include "report/phrases.hpp"
+#include "report/html/html_page.hpp"
+#include "report/labels.hpp"
+#include "report/outliers.hpp"
 #include "report/series.hpp"
+#include "report/text/escape.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -1,14 +1,14 @@
-#include "report/markdown.hpp"
+#include "report/text/markdown_printer.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <utility>
 
-#include "report/escape.hpp"
 #include "report/history.hpp"
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "report/sections.hpp"
+#include "report/text/escape.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -1,10 +1,10 @@
-#include "report/plots.hpp"
+#include "report/figures/plots.hpp"
 
 #include <algorithm>
 
+#include "report/figures/panels.hpp"
 #include "report/history.hpp"
-#include "report/panels.hpp"
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "report/series.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"

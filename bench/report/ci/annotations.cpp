@@ -1,12 +1,12 @@
-#include "report/annotations.hpp"
+#include "report/ci/annotations.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "report/escape.hpp"
-#include "report/phrases.hpp"
-#include "report/terminal.hpp"
+#include "report/labels.hpp"
+#include "report/text/escape.hpp"
+#include "report/text/terminal.hpp"
 
 namespace umgate {
 namespace {

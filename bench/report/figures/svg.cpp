@@ -1,4 +1,4 @@
-#include "report/svg.hpp"
+#include "report/figures/svg.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "report/escape.hpp"
-#include "report/phrases.hpp"
-#include "report/style.hpp"
+#include "report/figures/style.hpp"
+#include "report/labels.hpp"
+#include "report/text/escape.hpp"
 
 namespace umgate {
 namespace {

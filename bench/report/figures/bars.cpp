@@ -1,4 +1,4 @@
-#include "report/bars.hpp"
+#include "report/figures/bars.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "report/svg.hpp"
+#include "report/figures/svg.hpp"
 
 namespace umgate {
 

@@ -1,8 +1,8 @@
-#include "report/escape.hpp"
+#include "report/text/escape.hpp"
 
 #include <fmt/format.h>
 
-#include "report/terminal.hpp"
+#include "report/text/terminal.hpp"
 
 namespace umgate {
 namespace {

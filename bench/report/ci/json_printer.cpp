@@ -1,4 +1,4 @@
-#include "report/json.hpp"
+#include "report/ci/json_printer.hpp"
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -1,18 +1,18 @@
-#include "report/html.hpp"
+#include "report/html/html_printer.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "report/bars.hpp"
-#include "report/chain.hpp"
-#include "report/escape.hpp"
-#include "report/grid.hpp"
+#include "report/figures/bars.hpp"
+#include "report/figures/chain.hpp"
+#include "report/figures/plots.hpp"
 #include "report/history.hpp"
-#include "report/html_page.hpp"
-#include "report/phrases.hpp"
-#include "report/plots.hpp"
+#include "report/html/fleet_grid.hpp"
+#include "report/html/html_page.hpp"
+#include "report/labels.hpp"
 #include "report/sections.hpp"
+#include "report/text/escape.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -1,12 +1,12 @@
-#include "report/html_page.hpp"
+#include "report/html/html_page.hpp"
 
 #include <fmt/format.h>
 
 #include <cctype>
 
-#include "report/escape.hpp"
-#include "report/phrases.hpp"
-#include "report/style.hpp"
+#include "report/figures/style.hpp"
+#include "report/labels.hpp"
+#include "report/text/escape.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -1,4 +1,4 @@
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "report/peers.hpp"
+#include "report/outliers.hpp"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "report/svg.hpp"
+#include "report/figures/svg.hpp"
 
 namespace umgate {
 

@@ -1,4 +1,4 @@
-#include "report/panels.hpp"
+#include "report/figures/panels.hpp"
 
 #include <fmt/format.h>
 

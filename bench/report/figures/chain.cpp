@@ -1,10 +1,10 @@
-#include "report/chain.hpp"
+#include "report/figures/chain.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -1,12 +1,12 @@
-#include "report/text.hpp"
+#include "report/text/text_printer.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
 #include "report/sections.hpp"
-#include "report/terminal.hpp"
+#include "report/text/terminal.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

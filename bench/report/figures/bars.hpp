@@ -3,7 +3,7 @@
 // Figures with one row a ratio.
 
 #include "judge/comparison.hpp"
-#include "report/svg.hpp"
+#include "report/figures/svg.hpp"
 
 namespace umgate {
 

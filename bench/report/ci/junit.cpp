@@ -1,11 +1,11 @@
-#include "report/junit.hpp"
+#include "report/ci/junit.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
 
-#include "report/escape.hpp"
-#include "report/phrases.hpp"
+#include "report/labels.hpp"
+#include "report/text/escape.hpp"
 
 namespace umgate {
 namespace {
