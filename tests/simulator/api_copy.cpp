@@ -6,6 +6,7 @@
 #include "faults.hpp"
 #include "machine.hpp"
 #include "protection.hpp"
+#include "replay.hpp"
 #include "runtime.hpp"
 #include "scheduler.hpp"
 #include "trace.hpp"
@@ -66,7 +67,8 @@ struct Copy {
     }
     const double rate = source == host ? machine().staging_in_rate : machine().staging_out_rate;
     const double staging = staged ? static_cast<double>(bytes) / rate * faults().slow_staging : 0;
-    return wire_seconds(source, target, bytes) + staging;
+    const double recorded = source == host ? replayed().pageable_in : replayed().pageable_out;
+    return wire_seconds(source, target, bytes) + staging * recorded;
   }
 
   unsigned engines() const {

@@ -3,6 +3,7 @@
 #include "faults.hpp"
 #include "machine.hpp"
 #include "protection.hpp"
+#include "replay.hpp"
 #include "residency.hpp"
 #include "runtime.hpp"
 #include "trace.hpp"
@@ -50,13 +51,17 @@ void KernelRun::transfer(Processor place, Access access, std::size_t bytes) {
     return;
   }
   const double slowdown = place == host ? faults().slow_remote : 1;
+  // The wire's time has a copy's recorded slowdown in it, and a kernel has its own.
+  const Slowdowns recorded = place == host ? replayed() : Slowdowns{};
   if (access != Access::write) {
     trace::moved(trace::Cause::remote_read, place, device_, bytes);
-    inbound_ += wire_seconds(place, device_, bytes) * slowdown;
+    inbound_ +=
+        wire_seconds(place, device_, bytes) * slowdown * recorded.kernel_in / recorded.pinned_in;
   }
   if (access != Access::read) {
     trace::moved(trace::Cause::remote_write, device_, place, bytes);
-    outbound_ += wire_seconds(device_, place, bytes) * slowdown;
+    outbound_ +=
+        wire_seconds(device_, place, bytes) * slowdown * recorded.kernel_out / recorded.pinned_out;
   }
 }
 

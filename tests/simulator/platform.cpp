@@ -4,6 +4,7 @@
 
 #include "faults.hpp"
 #include "protection.hpp"
+#include "replay.hpp"
 #include "runtime.hpp"
 #include "scheduler.hpp"
 #include "trace.hpp"
@@ -17,6 +18,8 @@ bool simulated() { return true; }
 double now() {
   constexpr double reading_seconds = 25e-9;
   const Lock lock;
+  // A process without a context times no work, and may be waiting for one that does.
+  if (!has_context()) catch_up();
   poll_gates();
   spend(reading_seconds);
   return host_time();
@@ -24,6 +27,7 @@ double now() {
 
 void sleep(double seconds) {
   const Lock lock;
+  if (!has_context()) catch_up();
   poll_gates();
   wait_until(host_time() + seconds);
   poll_gates();
@@ -31,7 +35,7 @@ void sleep(double seconds) {
 
 double memory_latency() {
   const Lock lock;
-  return 100e-9 * faults().busy_host * faults().slow_all;
+  return 100e-9 * faults().busy_host * faults().slow_all * replayed().memory_latency;
 }
 
 void push_range(const std::string& name) {

@@ -36,7 +36,10 @@ thread_local cudaError_t last_error = cudaSuccess;
 
 void create_context() {
   if (std::exchange(context(selected_device).exists, true)) return;
-  if (!std::exchange(lasting<Runtime>().any_context, true)) claim_faults();
+  if (!std::exchange(lasting<Runtime>().any_context, true)) {
+    catch_up();
+    claim_faults();
+  }
   watch_host_touches();
   spend(context_seconds);
 }
@@ -91,6 +94,8 @@ Context& context(int device) {
 }
 
 int current_device() { return selected_device; }
+
+bool has_context() { return lasting<Runtime>().any_context; }
 
 cudaError_t sticky_error() { return lasting<Runtime>().sticky; }
 

@@ -42,6 +42,9 @@ struct Context {
 Context& context(int device);
 int current_device();
 
+/// Whether the process has made a context on any GPU.
+bool has_context();
+
 cudaError_t sticky_error();
 void raise_sticky_error(cudaError_t error);
 

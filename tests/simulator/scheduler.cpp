@@ -8,6 +8,7 @@
 #include "faults.hpp"
 #include "machine.hpp"
 #include "protection.hpp"
+#include "replay.hpp"
 #include "runtime.hpp"
 #include "trace.hpp"
 
@@ -75,7 +76,9 @@ void share_link(Operation& operation, double start) {
   const Ticket& opposite = last_on(engines ^ (engine::copy_in | engine::copy_out), operation);
   if (!opposite || opposite->end <= start) return;
   const double shared = std::min(opposite->end, operation.end) - start;
-  const double delay = shared * (machine().duplex_slowdown - 1);
+  const Slowdowns& recorded = replayed();
+  const double extra = recorded.pinned_both / std::max(recorded.pinned_in, recorded.pinned_out);
+  const double delay = shared * std::max(machine().duplex_slowdown * extra - 1, 0.0);
   opposite->end += delay;
   operation.end += delay;
 }

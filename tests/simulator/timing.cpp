@@ -8,6 +8,7 @@
 #include "faults.hpp"
 #include "machine.hpp"
 #include "random.hpp"
+#include "replay.hpp"
 
 namespace umgate::simulator {
 namespace {
@@ -17,27 +18,23 @@ constexpr double gen1_rate = 3.1e9;
 constexpr double link_stays_awake = 1.0;
 constexpr double throttled = 1.3;
 
-struct Clock {
-  double now = 0;
+struct Conditions {
   std::array<double, most_gpus> awake_until{};
   Random random{setting("UMGATE_SIM_SEED", "1")};
 };
 
 // Log-normal, so that no amount of noise makes a time negative.
 double noisy(double seconds) {
-  return seconds * faults().slow_all * std::exp(faults().noise * lasting<Clock>().random.bell());
+  return seconds * faults().slow_all *
+         std::exp(faults().noise * lasting<Conditions>().random.bell());
 }
 
 }  // namespace
 
-double host_time() { return lasting<Clock>().now; }
-
-void wait_until(double time) { lasting<Clock>().now = std::max(host_time(), time); }
-
-void spend(double seconds) { lasting<Clock>().now += noisy(seconds); }
+void spend(double seconds) { wait_until(host_time() + noisy(seconds)); }
 
 double disturbed(double seconds) {
-  const double stolen = faults().neighbour ? 0.8 * lasting<Clock>().random.uniform() : 0;
+  const double stolen = faults().neighbour ? 0.8 * lasting<Conditions>().random.uniform() : 0;
   return noisy(seconds) * (1 + stolen);
 }
 
@@ -50,7 +47,7 @@ double wire_seconds(Processor from, Processor to, std::size_t bytes) {
   // Memory is only part of the round trip that a transfer waits for.
   const double contention = (1 + faults().busy_host) / 2;
   return size / (trained_down ? gen1_rate : healthy) * faults().slow_link * contention *
-         (to == host ? faults().slow_out : 1);
+         (to == host ? faults().slow_out * replayed().pinned_out : replayed().pinned_in);
 }
 
 double local_seconds(Processor processor, std::size_t bytes) {
@@ -60,12 +57,12 @@ double local_seconds(Processor processor, std::size_t bytes) {
 }
 
 void note_traffic(int device, double time) {
-  double& until = lasting<Clock>().awake_until.at(static_cast<std::size_t>(device));
+  double& until = lasting<Conditions>().awake_until.at(static_cast<std::size_t>(device));
   until = std::max(until, time + link_stays_awake);
 }
 
 bool link_awake(int device) {
-  return host_time() < lasting<Clock>().awake_until.at(static_cast<std::size_t>(device));
+  return host_time() < lasting<Conditions>().awake_until.at(static_cast<std::size_t>(device));
 }
 
 }  // namespace umgate::simulator

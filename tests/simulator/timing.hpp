@@ -1,8 +1,10 @@
 #pragma once
 
-// The virtual clock, and the prices that more than one kind of work pays.
+// The prices that more than one kind of work pays.
 
 #include <cstddef>
+
+#include "clock.hpp"
 
 namespace umgate::simulator {
 
@@ -10,11 +12,6 @@ namespace umgate::simulator {
 using Processor = int;
 inline constexpr Processor host = -1;
 inline constexpr Processor nowhere = -2;
-
-double host_time();
-
-/// Moves the host's clock forward to `time`, if it is not there yet.
-void wait_until(double time);
 
 /// Charges the host for work of its own.
 void spend(double seconds);
