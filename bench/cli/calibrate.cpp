@@ -4,7 +4,9 @@
 
 #include <umgate/error.hpp>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
@@ -18,15 +20,30 @@
 namespace umgate {
 namespace {
 
+struct CalibrateOptions : CommonOptions {
+  fs::path output;
+  Tolerance tolerance;
+  std::size_t runs = usual_runs;
+  Words scenarios;
+
+  void bind(OptionList& list) {
+    list.text("output", "FILE", output, "the threshold file to write");
+    bind_tolerance(list, tolerance);
+    list.count("runs", runs, {1, 1000}, "how many fresh runs");
+    list.list("scenarios", "LIST", scenarios, "scenarios and labels for fresh runs (default all)",
+              ", ");
+  }
+};
+
 // Stops at the first run that is unfit or measured nothing: more of them would not help.
-std::vector<JudgedRun> fresh_runs(const Arguments& arguments, const Judge& judge) {
-  const std::size_t count = arguments.count("runs", usual_runs, 1, 1000);
-  const auto scenarios = select_scenarios(arguments.list("scenarios", ", "));
-  if (sizes_from(arguments).size() > 1) throw InputError("a calibration holds for one --size");
-  const Runner runner(arguments, judge, {"--calibrating"});
+std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& judge) {
+  const std::size_t count = options.runs;
+  const auto scenarios = select_scenarios(options.scenarios);
+  if (options.sizes.size() > 1) throw InputError("a calibration holds for one --size");
+  const Runner runner(options, judge, {"--calibrating"});
   std::vector<JudgedRun> runs;
   do {
-    const fs::path folder = open_run(results_folder(arguments), false);
+    const fs::path folder = open_run(options.results, false);
     const auto progress = fmt::format("run {} of {} ", runs.size() + 1, count);
     runs.push_back(judge.judge(runner.run(scenarios, folder, progress)));
   } while (runs.size() < count && !unfit(runs.back()) && runs.back().verdict != Verdict::skipped);
@@ -53,8 +70,8 @@ std::string margins_text(const ThresholdFile& file) {
   return table.text();
 }
 
-int execute_calibrate(const Arguments& arguments) {
-  const fs::path output = arguments.text("output");
+int execute_calibrate(const CalibrateOptions& options) {
+  const fs::path& output = options.output;
   if (output.empty()) throw InputError("give --output FILE, such as thresholds/this-machine.toml");
   if (fs::is_directory(output))
     throw InputError(output.string() + ": --output needs a file's name");
@@ -63,10 +80,10 @@ int execute_calibrate(const Arguments& arguments) {
                      ": --output names a result file; a calibration is a .toml file");
   // Before measuring: it may be the --thresholds folder, and a bad path should not cost a run.
   fs::create_directories(fs::absolute(output).parent_path());
-  const Tolerance tolerance = tolerance_from(arguments);
-  const Judge judge = uncalibrated_judge_from(arguments);
-  const bool fresh = arguments.operands().empty();
-  auto runs = fresh ? fresh_runs(arguments, judge) : judge_operands(judge, arguments);
+  const Tolerance& tolerance = options.tolerance;
+  const Judge judge = uncalibrated_judge_from(options);
+  const bool fresh = options.operands.empty();
+  auto runs = fresh ? fresh_runs(options, judge) : judge_operands(judge, options);
   for (const auto& run : runs) {
     if (run.simulated && !platform::simulated()) {
       throw InputError(run.path.string() + ": is simulated, and so calibrates no GPU");
@@ -107,17 +124,10 @@ int execute_calibrate(const Arguments& arguments) {
 }  // namespace
 
 Command calibrate_command() {
-  return {"calibrate",
-          "Write tight bounds for this machine, from stored runs or from fresh ones",
-          "[RESULT...]",
-          "umgate calibrate --output thresholds/runner-7.toml",
-          {{"output", "FILE", "the threshold file to write"},
-           tolerance_option(),
-           host_tolerance_option(),
-           {"runs", "N", fmt::format("how many fresh runs (default {})", usual_runs)},
-           {"scenarios", "LIST", "scenarios and labels for fresh runs (default all)", true}},
-          {},
-          execute_calibrate};
+  return make_command(
+      {"calibrate", "Write tight bounds for this machine, from stored runs or from fresh ones",
+       "[RESULT...]", "umgate calibrate --output thresholds/runner-7.toml"},
+      execute_calibrate);
 }
 
 }  // namespace umgate

@@ -1,12 +1,14 @@
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/shared.hpp"
+#include "cli/judge_setup.hpp"
+#include "cli/verdict_output.hpp"
 
 namespace umgate {
 namespace {
 
-int execute_check(const Arguments& arguments) {
-  const auto runs = judge_operands(judge_from(arguments), arguments);
-  print_runs(runs, arguments);
+int execute_check(const TextOrJsonOptions& options) {
+  const auto runs = judge_operands(judge_from(options), options);
+  print_runs(runs, options);
   if (!judged_nothing(worst(runs))) return exit_code(worst(runs));
   warn(runs.front().path.string() +
        ": nothing to judge: no ratio there has both times and a bound");
@@ -16,10 +18,9 @@ int execute_check(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {"check",      "Judge stored results, or any Google Benchmark JSON; needs no GPU",
-          "RESULT...",  "umgate check table.json --gpu \"Tesla T4\"",
-          {},           {"text", "json"},
-          execute_check};
+  return make_command({"check", "Judge stored results, or any Google Benchmark JSON; needs no GPU",
+                       "RESULT...", "umgate check table.json --gpu \"Tesla T4\""},
+                      execute_check);
 }
 
 }  // namespace umgate

@@ -1,47 +1,59 @@
 #pragma once
 
+// To add a command, write a file that defines `Command <name>_command()` with make_command, and add
+// its name to command_list.inc.
+
+#include <functional>
 #include <string>
-#include <vector>
+
+#include "cli/common_options.hpp"
 
 namespace umgate {
 
-class Arguments;
-
-struct Option {
-  std::string name;
-  /// What the value is called in the help; empty for a switch.
-  std::string value;
-  std::string help;
-  bool repeats = false;
-  /// Whether it is also an environment variable, as every shared option is.
-  bool variable = false;
-};
-
-struct Command {
+/// What the help says of a command.
+struct Usage {
   std::string name;
   /// Empty for an internal command, which the help leaves out.
   std::string summary;
-  /// Empty if it takes none.
+  /// Empty if the command takes none.
   std::string operands;
   std::string example;
-  /// Besides the shared ones.
-  std::vector<Option> options;
-  /// What `--format` may be; the first is the default. Empty if it has only one kind of output.
-  std::vector<std::string> formats;
-  /// Returns the exit code.
-  int (*run)(const Arguments&);
 };
 
-Command info_command();
-Command list_command();
-Command run_command();
-Command check_command();
-Command thresholds_command();
-Command calibrate_command();
-Command compare_command();
-Command report_command();
-Command publish_command();
-Command summary_command();
-Command measure_command();
+struct Command {
+  Usage usage;
+  std::function<std::string()> help;
+  /// Takes the words after the command's name and the folder of shipped thresholds. Returns the
+  /// exit code.
+  std::function<int(const Words&, const fs::path&)> run;
+};
+
+/// Stores `words` in the fields that `own` binds, and in `common`. An option that the words lack
+/// may come from its environment variable. Every mistake is an InputError.
+void parse_command_line(const Usage& usage, const OptionList& own, const Words& words,
+                        CommonOptions& common);
+
+std::string help_text(const Usage& usage, const OptionList& own);
+
+/// `Options` derives from CommonOptions. It holds the command's own options as fields with their
+/// defaults, and binds them in `void bind(OptionList&)`.
+template <typename Options>
+Command make_command(const Usage& usage, int (*execute)(const Options&)) {
+  const auto help = [usage] {
+    Options options;
+    OptionList own;
+    options.bind(own);
+    return help_text(usage, own);
+  };
+  const auto run = [usage, execute](const Words& words, const fs::path& shipped_thresholds) {
+    Options options;
+    OptionList own;
+    options.bind(own);
+    options.shipped_thresholds = shipped_thresholds;
+    parse_command_line(usage, own, words, options);
+    return execute(options);
+  };
+  return {usage, help, run};
+}
 
 }  // namespace umgate

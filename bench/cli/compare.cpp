@@ -2,8 +2,10 @@
 
 #include <umgate/error.hpp>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/shared.hpp"
+#include "cli/judge_setup.hpp"
+#include "cli/stored_runs.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/html/html_printer.hpp"
 #include "report/text/markdown_printer.hpp"
@@ -12,12 +14,26 @@
 namespace umgate {
 namespace {
 
-std::string formatted(const Comparison& comparison, const std::string& format) {
-  if (format == "json") return comparison_json(comparison);
-  if (format == "html") return comparison_html(comparison);
-  if (format == "markdown") return comparison_markdown(comparison);
+std::string comparison_for_console(const Comparison& comparison) {
   return comparison_text(comparison, use_colour());
 }
+
+struct CompareOptions : CommonOptions {
+  std::string (*render)(const Comparison&) = nullptr;
+  Tolerance tolerance;
+  Words before;
+  Words after;
+
+  void bind(OptionList& list) {
+    list.format(render, {{"text", comparison_for_console},
+                         {"markdown", comparison_markdown},
+                         {"html", comparison_html},
+                         {"json", comparison_json}});
+    bind_tolerance(list, tolerance);
+    list.list("before", "RESULT", before, "one more run before; repeatable");
+    list.list("after", "RESULT", after, "one more run after; repeatable");
+  }
+};
 
 // Runs of one side vote, so an old driver's runs among them would outvote the new one's.
 std::vector<JudgedRun> side_of(const Judge& judge, const std::vector<std::string>& paths) {
@@ -32,10 +48,10 @@ std::vector<JudgedRun> side_of(const Judge& judge, const std::vector<std::string
   return runs;
 }
 
-int execute_compare(const Arguments& arguments) {
-  auto before = arguments.list("before");
-  auto after = arguments.list("after");
-  const auto& operands = arguments.operands();
+int execute_compare(const CompareOptions& options) {
+  auto before = options.before;
+  auto after = options.after;
+  const auto& operands = options.operands;
   if (operands.size() == 2) {
     before.push_back(operands[0]);
     after.push_back(operands[1]);
@@ -44,31 +60,26 @@ int execute_compare(const Arguments& arguments) {
     throw InputError("give BEFORE and AFTER, or --before and --after");
   }
   // The bounds come from the runs before, so imported figures need no GPU's name here.
-  Policy policy = policy_from(arguments);
+  Policy policy = policy_from(options);
   policy.needs_gpu_name = false;
-  const Judge judge(catalog(), thresholds_from(arguments), std::move(policy));
-  const Comparison comparison = compare(side_of(judge, before), side_of(judge, after),
-                                        tolerance_from(arguments), arguments.has("strict"));
+  const Judge judge(catalog(), thresholds_from(options), std::move(policy));
+  const Comparison comparison =
+      compare(side_of(judge, before), side_of(judge, after), options.tolerance, options.strict);
   if (comparison.verdict == Verdict::not_measured) {
     throw InputError(before.front() + " and " + after.front() + " have no ratio in common");
   }
-  print(formatted(comparison, arguments.format()));
+  print(options.render(comparison));
   return exit_code(comparison.verdict);
 }
 
 }  // namespace
 
 Command compare_command() {
-  return {"compare",
-          "Show what moved in ratios, times and environment; a side may be a folder of runs",
-          "BEFORE AFTER",
-          "umgate compare results/driver-580 results/driver-590",
-          {tolerance_option(),
-           host_tolerance_option(),
-           {"before", "RESULT", "one more run before; repeatable", true},
-           {"after", "RESULT", "one more run after; repeatable", true}},
-          {"text", "markdown", "html", "json"},
-          execute_compare};
+  return make_command(
+      {"compare",
+       "Show what moved in ratios, times and environment; a side may be a folder of runs",
+       "BEFORE AFTER", "umgate compare results/driver-580 results/driver-590"},
+      execute_compare);
 }
 
 }  // namespace umgate

@@ -7,7 +7,7 @@
 
 #include <umgate/error.hpp>
 
-#include "cli/arguments.hpp"
+#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cuda/gpus.hpp"
 #include "cuda/platform.hpp"
@@ -15,12 +15,19 @@
 #include "support/spelling.hpp"
 
 namespace umgate {
+
+#define UMGATE_COMMAND(name) Command name##_command();
+#include "cli/command_list.inc"
+#undef UMGATE_COMMAND
+
 namespace {
 
 std::vector<Command> commands() {
-  return {info_command(),       list_command(),      run_command(),     check_command(),
-          thresholds_command(), calibrate_command(), compare_command(), report_command(),
-          publish_command(),    summary_command(),   measure_command()};
+  return {
+#define UMGATE_COMMAND(name) name##_command(),
+#include "cli/command_list.inc"
+#undef UMGATE_COMMAND
+  };
 }
 
 std::string overview() {
@@ -28,8 +35,8 @@ std::string overview() {
       "Usage: umgate COMMAND [OPTION...]\n\n"
       "Checks that moving memory between this CPU and this GPU still costs what it should.\n\n";
   for (const Command& command : commands()) {
-    if (!command.summary.empty())
-      text += fmt::format("  {:<11} {}\n", command.name, command.summary);
+    if (!command.usage.summary.empty())
+      text += fmt::format("  {:<11} {}\n", command.usage.name, command.usage.summary);
   }
   return text +
          "\n'umgate COMMAND --help' gives a command's options and an example.\n"
@@ -50,14 +57,14 @@ int dispatch(const std::vector<std::string>& words, const char* shipped_threshol
   }
   std::vector<std::string> names;
   for (const Command& command : commands()) {
-    if (!command.summary.empty()) names.push_back(command.name);
-    if (command.name != words[0]) continue;
+    if (!command.usage.summary.empty()) names.push_back(command.usage.name);
+    if (command.usage.name != words[0]) continue;
     if (std::ranges::any_of(words, asks_for_help)) {
-      print(help_text(command));
+      print(command.help());
       return 0;
     }
     const fs::path shipped = fs::read_symlink("/proc/self/exe").parent_path() / shipped_thresholds;
-    return command.run({command, {words.begin() + 1, words.end()}, fs::weakly_canonical(shipped)});
+    return command.run({words.begin() + 1, words.end()}, fs::weakly_canonical(shipped));
   }
   throw InputError(unknown_word("command", words[0], names));
 }

@@ -1,5 +1,8 @@
+#include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
+#include "cli/verdict_output.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/text/terminal.hpp"
 #include "report/text/text_printer.hpp"
@@ -8,17 +11,26 @@
 namespace umgate {
 namespace {
 
-int execute_info(const Arguments& arguments) {
-  const Judge judge = judge_from(arguments);
-  const Runner runner(arguments, judge);
+struct InfoOptions : CTestOptions {
+  Words suite;
+
+  void bind(OptionList& list) {
+    CTestOptions::bind(list);
+    list.list("suite", "LIST", suite, "with --ctest: the scenarios of a whole run", ",");
+  }
+};
+
+int execute_info(const InfoOptions& options) {
+  const Judge judge = judge_from(options);
+  const Runner runner(options, judge);
   std::vector<std::string> suite;
-  for (const auto* scenario : select_scenarios(arguments.list("suite", ","))) {
+  for (const auto* scenario : select_scenarios(options.suite)) {
     suite.push_back(scenario->name);
   }
-  const fs::path folder = arguments.has("ctest") ? open_run(results_folder(arguments), true) : "";
+  const fs::path folder = options.ctest ? open_run(options.results, true) : "";
   const JudgedRun run = judge.judge(runner.inspect(folder, std::move(suite)).inspections.front());
 
-  if (arguments.format() == "json") {
+  if (options.json) {
     print(info_json(run));
   } else {
     print(info_text(run));
@@ -31,13 +43,11 @@ int execute_info(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
-  return {"info",
-          "Show the GPU's attributes, its paradigm, the driver, the link and the threshold files",
-          "",
-          "umgate info --device 1",
-          {ctest_option(), {"suite", "LIST", "with --ctest: the scenarios of a whole run", true}},
-          {"text", "json"},
-          execute_info};
+  return make_command(
+      {"info",
+       "Show the GPU's attributes, its paradigm, the driver, the link and the threshold files", "",
+       "umgate info --device 1"},
+      execute_info);
 }
 
 }  // namespace umgate

@@ -1,3 +1,4 @@
+#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/runner.hpp"
 #include "report/ci/json_printer.hpp"
@@ -22,29 +23,46 @@ std::string entry_text(const Declaration& scenario) {
   return text;
 }
 
-int execute_list(const Arguments& arguments) {
-  Catalog scenarios;
+std::string catalog_text(const Catalog& scenarios) {
   std::string text;
-  for (const Declaration* scenario : select_scenarios(arguments.operands())) {
-    scenarios.push_back(*scenario);
-    text += arguments.format() == "ctest"
-                ? scenario->name + ' ' + join(labels(*scenario), " ") + '\n'
-                : entry_text(*scenario);
+  for (const Declaration& scenario : scenarios) text += entry_text(scenario);
+  return text;
+}
+
+// One line a scenario, with its name and then its labels, for CTest to discover the tests from.
+std::string catalog_for_ctest(const Catalog& scenarios) {
+  std::string text;
+  for (const Declaration& scenario : scenarios) {
+    text += scenario.name + ' ' + join(labels(scenario), " ") + '\n';
   }
-  print(arguments.format() == "json" ? catalog_json(scenarios) : text);
+  return text;
+}
+
+struct ListOptions : CommonOptions {
+  std::string (*render)(const Catalog&) = nullptr;
+
+  void bind(OptionList& list) {
+    list.format(render,
+                {{"text", catalog_text}, {"json", catalog_json}, {"ctest", catalog_for_ctest}});
+  }
+};
+
+int execute_list(const ListOptions& options) {
+  Catalog scenarios;
+  for (const Declaration* scenario : select_scenarios(options.operands)) {
+    scenarios.push_back(*scenario);
+  }
+  print(options.render(scenarios));
   return 0;
 }
 
 }  // namespace
 
 Command list_command() {
-  return {"list",
-          "List the scenarios with their labels, needs and ratios; needs no GPU",
-          "[SCENARIO|LABEL...]",
-          "umgate list quick",
-          {},
-          {"text", "json", "ctest"},
-          execute_list};
+  return make_command(
+      {"list", "List the scenarios with their labels, needs and ratios; needs no GPU",
+       "[SCENARIO|LABEL...]", "umgate list quick"},
+      execute_list);
 }
 
 }  // namespace umgate

@@ -4,8 +4,9 @@
 
 #include <umgate/error.hpp>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/shared.hpp"
+#include "cli/judge_setup.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
 #include "judge/imported_arms.hpp"
@@ -17,6 +18,20 @@
 
 namespace umgate {
 namespace {
+
+struct PublishOptions : CommonOptions {
+  std::optional<fs::path> into;
+  bool check = false;
+  std::optional<double> tolerance;
+
+  void bind(OptionList& list) {
+    list.text("into", "FILE.md", into,
+              "the file with the markers; without it, the table is printed");
+    list.flag("check", check, "change nothing, and fail unless the published ratios still hold");
+    list.fraction("tolerance", tolerance, {0.001, 0.99},
+                  "how far a ratio may move (default: the marker's, or 0.30)");
+  }
+};
 
 // The lesson takes 88 and 105, its two runs on one model of GPU, as agreeing.
 constexpr double lesson_tolerance = 0.30;
@@ -46,11 +61,11 @@ JudgedRun run_to_publish(std::vector<JudgedRun> runs) {
 }
 
 // A judged run keeps only the entries that are part of a ratio.
-std::vector<Import> imported_results(const JudgedRun& chosen, const Arguments& arguments) {
+std::vector<Import> imported_results(const JudgedRun& chosen, const PublishOptions& options) {
   std::vector<Import> results;
   if (chosen.facts.contains(fact::gpu_uuid)) return results;
   for_each_run(
-      {arguments.operands().begin(), arguments.operands().end()},
+      {options.operands.begin(), options.operands.end()},
       [](const std::string& entry) { return names_an_arm(catalog(), entry); },
       [&](Run&& run) {
         if (run.path == chosen.path) results = std::move(run.imports);
@@ -70,16 +85,14 @@ int check_lesson(const Lesson& lesson, const JudgedRun& run, double tolerance) {
   return exit_code(result.holds ? Verdict::pass : Verdict::fail);
 }
 
-int execute_publish(const Arguments& arguments) {
-  const fs::path into = arguments.text("into");
-  if (arguments.has("check") && !arguments.has("into"))
-    throw InputError("--check needs --into FILE.md");
-  const auto lesson = arguments.has("into") ? std::optional(Lesson(into)) : std::nullopt;
+int execute_publish(const PublishOptions& options) {
+  if (options.check && !options.into) throw InputError("--check needs --into FILE.md");
+  const auto lesson = options.into ? std::optional(Lesson(*options.into)) : std::nullopt;
   const auto earlier = lesson ? lesson->published() : std::nullopt;
   const double tolerance =
-      arguments.number("tolerance", earlier ? earlier->tolerance : lesson_tolerance, 0.001, 0.99);
-  const JudgedRun run = run_to_publish(judge_operands(judge_from(arguments), arguments));
-  const std::string refused = arguments.has("check") ? "not checked: " : "not published: ";
+      options.tolerance.value_or(earlier ? earlier->tolerance : lesson_tolerance);
+  const JudgedRun run = run_to_publish(judge_operands(judge_from(options), options));
+  const std::string refused = options.check ? "not checked: " : "not published: ";
   if (const auto refusal = unfit(run)) {
     warn(refused + refusal->text);
     return exit_code(refusal->verdict);
@@ -89,18 +102,18 @@ int execute_publish(const Arguments& arguments) {
       throw InputError(run.path.string() + ": names no GPU; give --gpu NAME");
     warn(refused + run.reason);
     // CTest and CI may take 77 for a harmless skip, and a table that was not checked is not that.
-    return exit_code(arguments.has("check") ? Verdict::fail : Verdict::skipped);
+    return exit_code(options.check ? Verdict::fail : Verdict::skipped);
   }
-  if (lesson && arguments.has("check")) return check_lesson(*lesson, run, tolerance);
+  if (lesson && options.check) return check_lesson(*lesson, run, tolerance);
 
   const Published published = record_of(run, tolerance);
   const std::string block =
-      marked_block(published, lesson_text(run, imported_results(run, arguments)));
+      marked_block(published, lesson_text(run, imported_results(run, options)));
   if (!lesson) {
     print(block + '\n');
     return 0;
   }
-  replace_file(into, lesson->with(block));
+  replace_file(*options.into, lesson->with(block));
   print(inert(fmt::format("wrote {}: {}{} from {}", lesson->place(),
                           counted(published.ratios.size(), "ratio"),
                           run.simulated ? ", simulated," : "", run.path.string())) +
@@ -111,15 +124,10 @@ int execute_publish(const Arguments& arguments) {
 }  // namespace
 
 Command publish_command() {
-  return {"publish",
-          "Write a lesson's table between its markers, or check that it still holds",
-          "RESULT...",
-          "umgate publish build/umgate-results --into lesson.md",
-          {{"into", "FILE.md", "the file with the markers; without it, the table is printed"},
-           {"check", "", "change nothing, and fail unless the published ratios still hold"},
-           {"tolerance", "FRACTION", "how far a ratio may move (default: the marker's, or 0.30)"}},
-          {},
-          execute_publish};
+  return make_command(
+      {"publish", "Write a lesson's table between its markers, or check that it still holds",
+       "RESULT...", "umgate publish build/umgate-results --into lesson.md"},
+      execute_publish);
 }
 
 }  // namespace umgate

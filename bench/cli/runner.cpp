@@ -86,15 +86,16 @@ std::vector<const Declaration*> select_scenarios(const std::vector<std::string>&
   return selected;
 }
 
-Runner::Runner(const Arguments& arguments, const Judge& judge, std::vector<std::string> child_words)
+Runner::Runner(const CommonOptions& options, const Judge& judge,
+               std::vector<std::string> child_words)
     : judge_(&judge),
       child_words_(std::move(child_words)),
-      sizes_(sizes_from(arguments)),
-      machine_(arguments.text("machine")),
-      timeout_(arguments.number("timeout", 300, 0.1, 86400)),
-      oversubscribes_(settings_from(arguments).allow_oversubscription) {
+      sizes_(options.sizes),
+      machine_(options.machine),
+      timeout_(options.timeout),
+      oversubscribes_(options.settings.allow_oversubscription) {
   judge.check_ratios();
-  const auto shared = arguments.shared_words({"size", "format"});
+  const Words& shared = options.as_given;
   child_words_.insert(child_words_.end(), shared.begin(), shared.end());
 }
 
@@ -107,7 +108,7 @@ void Runner::begin(OwnResult& result, const fs::path& folder, const std::string&
 }
 
 void Runner::add_process(Attempt& attempt) const {
-  std::vector<std::string> words = {"measure", attempt.scenario.name, "--size",
+  std::vector<std::string> words = {"measure", attempt.scenario.name, "--bytes",
                                     std::to_string(attempt.size)};
   words.insert(words.end(), child_words_.begin(), child_words_.end());
   const std::size_t index = attempt.processes.size();

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/shared.hpp"
+#include "cli/common_options.hpp"
+#include "judge/judge.hpp"
 
 namespace umgate {
 
@@ -15,7 +16,8 @@ class Runner {
  public:
   /// Throws InputError for a bad option, before anything is measured or written. `child_words` go
   /// to every measuring process.
-  Runner(const Arguments& arguments, const Judge& judge, std::vector<std::string> child_words = {});
+  Runner(const CommonOptions& options, const Judge& judge,
+         std::vector<std::string> child_words = {});
 
   /// Every scenario at every size, recorded in `folder`. `progress` leads the progress line.
   [[nodiscard]] Run run(const std::vector<const Declaration*>& scenarios, const fs::path& folder,

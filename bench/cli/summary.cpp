@@ -1,7 +1,10 @@
 #include <umgate/error.hpp>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/shared.hpp"
+#include "cli/judge_setup.hpp"
+#include "cli/stored_runs.hpp"
+#include "cli/verdict_output.hpp"
 #include "report/html/html_printer.hpp"
 #include "report/text/markdown_printer.hpp"
 #include "report/text/text_printer.hpp"
@@ -9,6 +12,15 @@
 
 namespace umgate {
 namespace {
+
+struct SummaryOptions : CTestOptions {
+  bool reprint = false;
+
+  void bind(OptionList& list) {
+    CTestOptions::bind(list);
+    list.flag("reprint", reprint, "print the summary of the calling ctest's run, if any");
+  }
+};
 
 constexpr const char* summary_file = "summary.txt";
 
@@ -21,15 +33,15 @@ int reprint(const std::optional<fs::path>& folder) {
   return 0;
 }
 
-int execute_summary(const Arguments& arguments) {
-  const fs::path results = results_folder(arguments);
+int execute_summary(const SummaryOptions& options) {
+  const fs::path results = options.results;
   auto folder = ctest_run(results);
-  if (arguments.has("reprint")) return reprint(folder);
+  if (options.reprint) return reprint(folder);
   // --rerun-failed can run the summary alone, and what failed must then fail again.
   if (!folder) folder = newest_run(results);
   if (!folder) throw InputError(results.string() + ": holds no run to summarise");
 
-  auto runs = judge_stored(judge_from(arguments), {*folder});
+  auto runs = judge_stored(judge_from(options), {*folder});
   if (runs.size() != 1) throw InputError(folder->string() + ": holds results of several runs");
   JudgedRun& run = runs.front();
   if (run.verdict == Verdict::not_measured) run.verdict = Verdict::skipped;
@@ -37,20 +49,17 @@ int execute_summary(const Arguments& arguments) {
   const Report report = make_report(runs);
   replace_file(*folder / "summary.md", report_markdown(report));
   replace_file(*folder / "report.html", report_html(report));
-  print_runs(runs, arguments);
-  return exit_code_for(run.verdict, arguments);
+  print_runs(runs, options);
+  return exit_code_for(run.verdict, options);
 }
 
 }  // namespace
 
 Command summary_command() {
-  return {"summary",
-          "Judge the newest run as a whole, and write its reports into its folder",
-          "",
-          "umgate summary --results build/umgate-results --require managed",
-          {ctest_option(), {"reprint", "", "print the summary of the calling ctest's run, if any"}},
-          {"text", "json"},
-          execute_summary};
+  return make_command(
+      {"summary", "Judge the newest run as a whole, and write its reports into its folder", "",
+       "umgate summary --results build/umgate-results --require managed"},
+      execute_summary);
 }
 
 }  // namespace umgate

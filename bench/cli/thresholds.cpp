@@ -1,6 +1,8 @@
 #include <umgate/error.hpp>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/labels.hpp"
@@ -11,9 +13,9 @@ namespace umgate {
 namespace {
 
 // With no name given and a folder to search, the GPU is this machine's.
-Inspection subject(const Arguments& arguments, const Judge& judge) {
-  if (arguments.has("gpu") || judge.needs_no_gpu()) return {};
-  Inspection info = Runner(arguments, judge).inspect({}).inspections.front();
+Inspection subject(const TextOrJsonOptions& options, const Judge& judge) {
+  if (!options.gpu.empty() || judge.needs_no_gpu()) return {};
+  Inspection info = Runner(options, judge).inspect({}).inspections.front();
   if (info.status == Status::no_gpu) throw InputError(info.reason + "; give --gpu NAME");
   if (info.status != Status::complete) throw Error(info.reason);
   return info;
@@ -31,12 +33,12 @@ std::string bounds_text(const Bounds& bounds) {
   return text;
 }
 
-int execute_thresholds(const Arguments& arguments) {
-  const Judge judge = judge_from(arguments);
+int execute_thresholds(const TextOrJsonOptions& options) {
+  const Judge judge = judge_from(options);
   judge.check_ratios();
-  const Inspection machine = subject(arguments, judge);
+  const Inspection machine = subject(options, judge);
   const Bounds bounds = judge.bounds_for(machine.facts, machine.simulated);
-  if (arguments.format() == "json") {
+  if (options.json) {
     print(bounds_json(bounds));
   } else {
     print((machine.simulated ? std::string(simulated_mark) + '\n' : "") + bounds_text(bounds));
@@ -47,13 +49,10 @@ int execute_thresholds(const Arguments& arguments) {
 }  // namespace
 
 Command thresholds_command() {
-  return {"thresholds",
-          "Show the bounds that apply to a GPU, each with its file and basis",
-          "",
-          "umgate thresholds --gpu \"Tesla T4\"",
-          {},
-          {"text", "json"},
-          execute_thresholds};
+  return make_command(
+      {"thresholds", "Show the bounds that apply to a GPU, each with its file and basis", "",
+       "umgate thresholds --gpu \"Tesla T4\""},
+      execute_thresholds);
 }
 
 }  // namespace umgate
