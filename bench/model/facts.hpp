@@ -34,6 +34,8 @@ inline constexpr const char* numa_node = "numa.node";
 inline constexpr const char* numa_bound = "numa.bound";
 /// The pool's name, from `--machine`.
 inline constexpr const char* machine = "machine";
+/// The name of the program that wrote an imported file.
+inline constexpr const char* program = "program";
 inline constexpr const char* link_best = "link.best";
 inline constexpr const char* link_loaded = "link.under_load";
 }  // namespace fact

@@ -28,6 +28,8 @@ struct Entry {
   std::size_t line = 0;
   /// Whether it is a statistic over other entries, such as their mean.
   bool aggregate = false;
+  /// Whether the benchmark chose not to run it. `error` then holds the reason.
+  bool skipped = false;
 };
 
 /// The entry's time. Throws InputError, naming `file`, if it is zero, negative or not finite.
@@ -114,7 +116,7 @@ inline constexpr const char* inspection_name = "info";
 /// A file that another program wrote, or figures that someone typed.
 struct Import {
   fs::path path;
-  /// As it was written; may be empty.
+  /// In UTC if the file states a zone, and otherwise as it was written. It may be empty.
   std::string date;
   Facts facts;
   std::vector<Entry> entries;

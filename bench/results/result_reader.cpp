@@ -243,6 +243,11 @@ Result parse_result(std::string text, const fs::path& path) {
   return result;
 }
 
+const OwnResult* as_own(const Result& result) {
+  if (const auto* attempt = std::get_if<Attempt>(&result)) return attempt;
+  return std::get_if<Inspection>(&result);
+}
+
 Result read_result(const fs::path& path) {
   return parse_result(read_file(path, result_size_limit), path);
 }

@@ -38,12 +38,6 @@ std::vector<Result> read_results(const std::vector<fs::path>& files) {
   return results;
 }
 
-// Null for a file that another program wrote.
-const OwnResult* as_own(const Result& result) {
-  if (const auto* attempt = std::get_if<Attempt>(&result)) return attempt;
-  return std::get_if<Inspection>(&result);
-}
-
 class Finder {
  public:
   Finder(const std::function<bool(const std::string&)>& matters,

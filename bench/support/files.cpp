@@ -17,6 +17,86 @@
 #include "support/sizes.hpp"
 
 namespace umgate {
+namespace {
+
+// Linux itself follows no more links than this.
+constexpr int link_limit = 40;
+
+bool is_own_descriptor(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path, ignored) &&
+         fs::equivalent(path.parent_path(), "/proc/self/fd", ignored);
+}
+
+// Follows links up to a file, a name that does not exist yet, or one of this process's descriptors.
+fs::path end_of_links(fs::path path) {
+  for (int links = 0; links < link_limit && !is_own_descriptor(path); ++links) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+// Each of the next functions returns 0, or the errno of what failed.
+
+int append_to(const Descriptor& stream, std::string_view text) {
+  return stream && write_all(stream, text) ? 0 : errno;
+}
+
+// The space is reserved first, so that a full disk leaves the old text whole.
+int overwrite(const fs::path& path, std::string_view text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file) return errno;
+  const auto size = static_cast<off_t>(text.size());
+  if (size > 0 && fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size) != 0 && errno != EOPNOTSUPP) {
+    return errno;
+  }
+  const bool done =
+      write_all(file, text) && ftruncate(file.get(), size) == 0 && fsync(file.get()) == 0;
+  return done ? 0 : errno;
+}
+
+// Some file systems refuse any change of owner, so none is asked for unless it is needed.
+bool give_owner(const Descriptor& file, const struct stat& old) {
+  struct stat made {};
+  return fstat(file.get(), &made) == 0 &&
+         ((made.st_uid == old.st_uid && made.st_gid == old.st_gid) ||
+          fchown(file.get(), old.st_uid, old.st_gid) == 0);
+}
+
+// `old` is null if there is no file yet.
+int rename_draft_over(const fs::path& path, std::string_view text, const struct stat* old) {
+  // The draft is hidden, so that one which a kill leaves behind is never loaded.
+  const fs::path draft = path.parent_path() / (".umgate-" + std::to_string(std::random_device()()));
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) return errno;
+  if (old != nullptr && !give_owner(file, *old)) {
+    unlink(draft.c_str());
+    return overwrite(path, text);
+  }
+  if ((old == nullptr || fchmod(file.get(), old->st_mode & 07777) == 0) && write_all(file, text) &&
+      fsync(file.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0) {
+    return 0;
+  }
+  const int code = errno;
+  unlink(draft.c_str());
+  return code;
+}
+
+int write_by_kind(const fs::path& path, std::string_view text) {
+  // A copy of the descriptor shares its place in the file with whoever writes there next.
+  if (is_own_descriptor(path)) return append_to(Descriptor(dup(std::stoi(path.filename()))), text);
+  struct stat old {};
+  if (stat(path.c_str(), &old) != 0) {
+    return errno == ENOENT ? rename_draft_over(path, text, nullptr) : errno;
+  }
+  if (S_ISREG(old.st_mode)) return rename_draft_over(path, text, &old);
+  return append_to(Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), text);
+}
+
+}  // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
 
@@ -25,7 +105,9 @@ Descriptor::~Descriptor() {
 }
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // Opening a pipe would otherwise wait for a writer, who may never come. Reading may wait.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (file) fcntl(file.get(), F_SETFL, 0);
   std::string text;
   std::array<char, 1 << 16> block;
   ssize_t count = -1;
@@ -36,12 +118,16 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     }
   }
   if (count < 0) throw InputError(path.string() + ": cannot read: " + std::strerror(errno));
+  if (text.empty() && fs::is_fifo(path)) {
+    throw InputError(path.string() + ": is a pipe, and nothing was written to it");
+  }
   return text;
 }
 
 bool write_all(const Descriptor& file, std::string_view text) {
   while (!text.empty()) {
     const ssize_t count = write(file.get(), text.data(), text.size());
+    if (count < 0 && errno == EINTR) continue;
     if (count < 0) return false;
     text.remove_prefix(static_cast<std::size_t>(count));
   }
@@ -49,28 +135,8 @@ bool write_all(const Descriptor& file, std::string_view text) {
 }
 
 void replace_file(const fs::path& path, std::string_view text) {
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  const auto failure = [&](int code) {
-    return Error(path.string() + ": cannot write: " + std::strerror(code));
-  };
-  if (exists && !S_ISREG(old.st_mode)) {
-    // Renaming over /dev/stdout or a pipe would destroy it.
-    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!stream || !write_all(stream, text)) throw failure(errno);
-    return;
-  }
-  const fs::path target = exists ? fs::canonical(path) : path;
-  // Hidden, so that what a kill leaves behind is never loaded.
-  const fs::path draft =
-      target.parent_path() / (".umgate-" + std::to_string(std::random_device()()));
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) throw failure(errno);
-  if ((exists && fchmod(file.get(), old.st_mode & 07777) != 0) || !write_all(file, text) ||
-      fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) {
-    const int code = errno;
-    unlink(draft.c_str());
-    throw failure(code);
+  if (const int code = write_by_kind(end_of_links(path), text); code != 0) {
+    throw Error(path.string() + ": cannot write: " + std::strerror(code));
   }
 }
 

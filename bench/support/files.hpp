@@ -25,14 +25,17 @@ class Descriptor {
   int number_;
 };
 
-/// The whole file. Throws InputError if it cannot be read or is larger than `limit` bytes.
+/// The whole file. Throws InputError if it cannot be read or is larger than `limit` bytes. A
+/// pipe is read to its end, but one that no program is writing to is refused, not waited for.
 std::string read_file(const fs::path& path, std::size_t limit);
 
 /// Writes all of `text`. Returns false, with errno set, if it could not.
 bool write_all(const Descriptor& file, std::string_view text);
 
-/// Replaces the file in one step, or throws Error and leaves it as it was. The file keeps its
-/// permissions, and a symbolic link keeps pointing at it.
+/// Replaces the file in one step, or throws Error and leaves it as it was. The file keeps its owner
+/// and its permissions, and a symbolic link keeps pointing at it. Where only root could give a new
+/// file that owner, the old one is overwritten in place. A stream such as /dev/stdout is appended
+/// to, even if it has been redirected to a file.
 void replace_file(const fs::path& path, std::string_view text);
 
 /// The folder's entries in order of name, hidden ones left out. Throws InputError.

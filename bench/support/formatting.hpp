@@ -12,7 +12,7 @@ namespace umgate {
 /// Three significant digits, and one decimal from 100 to 999: 0.0123, 1.03, 87.7, 105.2, 2048.
 std::string number_text(double value);
 
-/// A time with a unit from ns to s.
+/// A time, in whichever unit from ns to s suits it.
 std::string time_text(double seconds);
 
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");

@@ -26,7 +26,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string unknown_word(std::string_view kind, std::string_view word,
                          const std::vector<std::string>& valid) {
-  // Clipped, since the distance is quadratic and the word comes from a file.
+  // The distance takes quadratic time and a word from a file may be of any length, so it is cut.
   const auto distance = [&](std::string_view candidate) {
     return edit_distance(word.substr(0, 200), candidate.substr(0, 200));
   };

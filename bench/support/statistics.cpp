@@ -26,7 +26,8 @@ Estimate order_interval(std::vector<double>& values, Excluded excluded) {
   return estimate;
 }
 
-// Half the error rate, since a ratio needs two such intervals to hold together.
+// The interval of a median whose number of samples was fixed in advance. It takes half the error
+// rate, since a ratio needs two such intervals to hold together.
 Estimate fixed_count_median(std::vector<double>& values) {
   return order_interval(values, [](double k, double count) {
     return 2 * cdf(boost::math::binomial(count, 0.5), k) <= error_rate / 2;

@@ -16,10 +16,11 @@ struct Interval {
 
 struct Estimate {
   double value = 0;
-  /// 99%. Absent with too few samples.
+  /// The 99% confidence interval. It is absent where there are too few samples.
   std::optional<Interval> interval;
   std::size_t samples = 0;
 
+  /// The interval, or the value alone where there is none.
   [[nodiscard]] Interval span() const { return interval.value_or(Interval{value, value}); }
 };
 

@@ -9,17 +9,14 @@
 
 namespace umgate {
 
-/// A table of a TOML file. Every mistake is an InputError that names the file and the line. It also
-/// keeps the TOML library, which is slow to compile and differs between its versions, in one file.
+/// A table of a TOML file. Every mistake is an InputError that names the file and the line.
 class TomlTable {
  public:
   static TomlTable read(const fs::path& path);
 
-  /// `text` as a TOML string, quotes included.
-  static std::string quoted(const std::string& text);
-
-  /// In the order of the file.
+  /// The keys in the order in which the file has them.
   [[nodiscard]] std::vector<std::string> keys() const;
+  /// Fails on any other key, and suggests the nearest valid one.
   void allow_only(const std::vector<std::string>& valid) const;
 
   [[nodiscard]] bool has(const std::string& key) const;
@@ -34,9 +31,10 @@ class TomlTable {
   [[nodiscard]] std::string text(const std::string& key) const;
   [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;
   [[nodiscard]] bool flag(const std::string& key) const;
-  /// The key must be there.
+  /// Fails unless the key is there and holds a table.
   [[nodiscard]] TomlTable table(const std::string& key) const;
 
+  /// Throws an InputError that gives `cause` at the line of `key`.
   [[noreturn]] void fail(const std::string& key, const std::string& cause) const;
 
  private:

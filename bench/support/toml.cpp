@@ -1,25 +1,32 @@
-#include "support/toml_table.hpp"
+// TomlTable and TomlWriter share this file because toml11 is slow to compile, and because its
+// versions 3 and 4 differ in ways that are best kept in one place.
 
 #include <fmt/format.h>
 #include <toml.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
+#include <limits>
 #include <sstream>
 
 #include <umgate/error.hpp>
 
+#include "support/formatting.hpp"
 #include "support/spelling.hpp"
+#include "support/toml_table.hpp"
+#include "support/toml_writer.hpp"
 
 namespace umgate {
 namespace {
 
-// toml11 recurses on nesting, and takes time quadratic in the number of lines.
+// toml11 has no limits of its own. It overflows the stack on deep nesting or on a key with very
+// many dots, and takes time quadratic in the number of lines.
 constexpr std::size_t size_limit = 256U << 10U;
 constexpr std::size_t line_limit = 4096;
 constexpr int depth_limit = 32;
 
-// toml11 4 renamed this.
+// toml11 4 renamed `line` to `first_line_number`.
 template <typename Location>
 std::size_t first_line(const Location& location) {
   if constexpr (requires { location.first_line_number(); }) {
@@ -29,36 +36,22 @@ std::size_t first_line(const Location& location) {
   }
 }
 
-// The index past the comment or string that starts at `start`, or past any other character.
-std::size_t token_end(std::string_view text, std::size_t start) {
-  const char first = text[start];
-  if (first == '#') return std::min(text.find('\n', start), text.size());
-  if (first != '"' && first != '\'') return start + 1;
-  const std::string triple(3, first);
-  const std::string close = text.substr(start).starts_with(triple) ? triple : triple.substr(2);
-  std::size_t at = start + close.size();
-  while (at < text.size() && !text.substr(at).starts_with(close)) {
-    at += first == '"' && text[at] == '\\' ? 2U : 1U;
-  }
-  // A multi-line string may end in quotes of its own.
-  return std::min(text.find_first_not_of(first, at), text.size());
-}
-
-void check_limits(std::string_view text, const fs::path& path) {
-  const auto refuse = [&](std::size_t at, const std::string& cause) {
-    const auto line = 1 + std::ranges::count(text.substr(0, at), '\n');
-    throw InputError(fmt::format("{}:{}: {}", path.string(), line, cause));
-  };
+void check_limits(const std::string& text, const fs::path& path) {
+  std::istringstream lines(text);
   int depth = 0;
-  for (std::size_t at = 0; at < text.size(); at = token_end(text, at)) {
-    if (text[at] == '[' || text[at] == '{') ++depth;
-    if (text[at] == ']' || text[at] == '}') --depth;
-    if (depth > depth_limit) refuse(at, fmt::format("nested more than {} deep", depth_limit));
-  }
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    if (end - start > line_limit) refuse(start, fmt::format("a line of over {} bytes", line_limit));
-    start = end + 1;
+  std::size_t number = 1;
+  for (std::string line, skipped; std::getline(lines, line); ++number) {
+    const auto refuse = [&](const std::string& cause) {
+      throw InputError(fmt::format("{}:{}: {}", path.string(), number, cause));
+    };
+    if (line.size() > line_limit) refuse(fmt::format("a line of over {} bytes", line_limit));
+    std::istringstream rest(line);
+    for (char c = 0; rest >> c && c != '#';) {
+      if (c == '"' || c == '\'') rest.unget() >> std::quoted(skipped, c, c == '"' ? '\\' : '\0');
+      if (c == '[' || c == '{') ++depth;
+      if (c == ']' || c == '}') depth = std::max(depth - 1, 0);
+      if (depth > depth_limit) refuse(fmt::format("nested more than {} deep", depth_limit));
+    }
   }
 }
 
@@ -70,6 +63,27 @@ std::size_t failure_line(const Failure& failure) {
   } else {
     return first_line(failure.location());
   }
+}
+
+// One line and six digits are the defaults of toml11 4. Version 3 has to be asked for them.
+template <typename Value>
+std::string on_one_line(const Value& value) {
+  if constexpr (requires { value.as_floating_fmt(); }) {
+    return toml::format(value);
+  } else {
+    return toml::format(value, std::numeric_limits<std::size_t>::max(), 6);
+  }
+}
+
+std::string assignment(const std::string& key, const std::string& value) {
+  const bool bare = !key.empty() && std::ranges::all_of(key, [](char c) {
+    return (c >= 'a' && c <= 'z') || c == '_';
+  });
+  return (bare ? key : on_one_line(toml::value(key))) + " = " + value;
+}
+
+std::string value_text(const TomlWriter::Value& value) {
+  return std::visit([](const auto& content) { return on_one_line(toml::value(content)); }, value);
 }
 
 }  // namespace
@@ -96,20 +110,6 @@ TomlTable TomlTable::read(const fs::path& path) {
     // toml11 3 throws standard exceptions on bytes that are not UTF-8.
     throw InputError(fmt::format("{}: not valid TOML in UTF-8: {}", path.string(), failure.what()));
   }
-}
-
-std::string TomlTable::quoted(const std::string& text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-
-    if (code < 0x20 || code == 0x7F || c == '"' || c == '\\') {
-      out += fmt::format("\\u{:04X}", code);
-    } else {
-      out += c;
-    }
-  }
-  return out + '"';
 }
 
 std::vector<std::string> TomlTable::keys() const {
@@ -184,6 +184,23 @@ TomlTable TomlTable::table(const std::string& key) const {
 
 void TomlTable::fail(const std::string& key, const std::string& cause) const {
   throw InputError(fmt::format("{}:{}: {}", node_->path.string(), line(key), cause));
+}
+
+// toml11 spells every value. The lines are laid out here, since its tables keep no order.
+
+void TomlWriter::comment(const std::string& line) { text_ += "# " + line + '\n'; }
+
+void TomlWriter::table(const std::string& name) { text_ += "\n[" + name + "]\n"; }
+
+void TomlWriter::value(const std::string& key, const Value& content) {
+  text_ += assignment(key, value_text(content)) + '\n';
+}
+
+void TomlWriter::row(const std::string& key, const Row& content) {
+  std::vector<std::string> cells;
+  cells.reserve(content.size());
+  for (const auto& [name, cell] : content) cells.push_back(assignment(name, value_text(cell)));
+  text_ += assignment(key, "{ " + join(cells) + " }") + '\n';
 }
 
 }  // namespace umgate

@@ -1,0 +1,62 @@
+#include "results/run_dates.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <tuple>
+
+#include <umgate/error.hpp>
+
+#include "results/result_reader.hpp"
+
+namespace umgate {
+namespace {
+
+// How the name of a run's folder starts, with a 0 for each digit.
+constexpr std::string_view stamp_shape = "00000000T000000.000Z-";
+
+// Each of umgate's own results keeps the name that its folder was given at first.
+std::optional<std::string> date_in_results(const fs::path& folder) {
+  try {
+    for (const auto& path : list_folder(folder)) {
+      if (!has_extension(path, ".json") || !fs::is_regular_file(path)) continue;
+      const Result result = read_result(path);
+      if (const OwnResult* own = as_own(result)) return date_in_name(own->run).value_or(own->date);
+    }
+  } catch (const InputError&) {
+    // Neither its name nor its files say that this folder is a run.
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> date_in_name(const std::string& name) {
+  const auto found = std::ranges::search(name, stamp_shape, [](char c, char shape) {
+    return shape == '0' ? std::isdigit(static_cast<unsigned char>(c)) != 0 : c == shape;
+  });
+  if (found.empty()) return std::nullopt;
+  const std::string stamp(found.begin(), found.end());
+  return fmt::format("{}-{}-{}:{}:{}", stamp.substr(0, 4), stamp.substr(4, 2), stamp.substr(6, 5),
+                     stamp.substr(11, 2), stamp.substr(13, 7));
+}
+
+std::optional<fs::path> newest_run_folder(const fs::path& results) {
+  if (!fs::is_directory(results)) return std::nullopt;
+  std::vector<std::tuple<std::string, bool, fs::path>> runs;
+  for (const auto& path : list_folder(results)) {
+    if (fs::is_symlink(path) || !fs::is_directory(path)) continue;
+    const std::string name = path.filename();
+    auto date = date_in_name(name);
+    if (!date) date = date_in_results(path);
+    // Of a run and a copy of it, the one that still has its own name is chosen.
+    if (date)
+      runs.emplace_back(*date, date_in_name(name.substr(0, stamp_shape.size())).has_value(), path);
+  }
+  if (runs.empty()) return std::nullopt;
+  return std::get<fs::path>(std::ranges::max(runs));
+}
+
+}  // namespace umgate
