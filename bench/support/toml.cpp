@@ -13,6 +13,7 @@
 #include <umgate/error.hpp>
 
 #include "support/formatting.hpp"
+#include "support/sizes.hpp"
 #include "support/spelling.hpp"
 #include "support/toml_table.hpp"
 #include "support/toml_writer.hpp"
@@ -97,8 +98,12 @@ struct TomlTable::Node {
   }
 };
 
-TomlTable TomlTable::read(const fs::path& path) {
-  const std::string text = read_file(path, size_limit);
+TomlTable TomlTable::read(const fs::path& path) { return parse(read_file(path, size_limit), path); }
+
+TomlTable TomlTable::parse(const std::string& text, const fs::path& path) {
+  if (text.size() > size_limit) {
+    throw InputError(path.string() + ": larger than the limit of " + size_text(size_limit));
+  }
   check_limits(text, path);
   std::istringstream stream(text + "\n");
   try {

@@ -13,6 +13,8 @@ namespace umgate {
 class TomlTable {
  public:
   static TomlTable read(const fs::path& path);
+  /// Reads text that is in memory. Errors name `path`.
+  static TomlTable parse(const std::string& text, const fs::path& path);
 
   /// The keys in the order in which the file has them.
   [[nodiscard]] std::vector<std::string> keys() const;
