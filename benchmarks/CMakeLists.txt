@@ -1,2 +1,9 @@
 umgate_add_program(umgate-slowdown umgate::hardware slowdown.cpp)
 umgate_set_flags(umgate-slowdown)
+
+add_executable(umgate-replay replay.cpp)
+umgate_set_flags(umgate-replay)
+target_compile_definitions(umgate-replay PRIVATE
+                           "SHIPPED_THRESHOLDS=\"${PROJECT_SOURCE_DIR}/thresholds\"")
+target_link_libraries(umgate-replay PRIVATE umgate_judge_headers umgate::core umgate::scenarios
+                      umgate::simulator)

@@ -4,12 +4,14 @@
 
 #include <umgate/error.hpp>
 
+#include "cli/calibration_file.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
+#include "judge/calibration_update.hpp"
 #include "report/labels.hpp"
 #include "report/text/terminal.hpp"
 #include "results/run_folder.hpp"
@@ -27,7 +29,7 @@ struct CalibrateOptions : CommonOptions {
   Words scenarios;
 
   void bind(OptionList& list) {
-    list.text("output", "FILE", output, "the threshold file to write");
+    list.text("output", "FILE", output, "the calibration to write, or to merge into");
     bind_tolerance(list, tolerance);
     list.count("runs", runs, {1, 1000}, "how many fresh runs");
     list.list("scenarios", "LIST", scenarios, "scenarios and labels for fresh runs (default all)",
@@ -35,89 +37,130 @@ struct CalibrateOptions : CommonOptions {
   }
 };
 
-// Stops at the first run that is unfit or measured nothing: more of them would not help.
+// A slow spell on a shared host lasts for tens of seconds.
+constexpr double pause_between_extra_runs = 3;
+
+// Stops at the first run that is unfit or measured nothing, since more of them would not help.
+// While the runs show a busy host, it goes on for as long as it has patience.
 std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& judge) {
-  const std::size_t count = options.runs;
   const auto scenarios = select_scenarios(options.scenarios);
   if (options.sizes.size() > 1) throw InputError("a calibration holds for one --size");
   const Runner runner(options, judge, {"--calibrating"});
   std::vector<JudgedRun> runs;
-  do {
-    const fs::path folder = open_run(options.results, false);
-    const auto progress = fmt::format("run {} of {} ", runs.size() + 1, count);
-    runs.push_back(judge.judge(runner.run(scenarios, folder, progress)));
-  } while (runs.size() < count && !unfit(runs.back()) && runs.back().verdict != Verdict::skipped);
+  const auto run_once = [&](const std::string& progress) {
+    runs.push_back(judge.judge(runner.run(scenarios, open_run(options.results, false), progress)));
+    return !unfit(runs.back()) && runs.back().verdict != Verdict::skipped;
+  };
+  while (runs.size() < options.runs) {
+    if (!run_once(fmt::format("run {} of {} ", runs.size() + 1, options.runs))) return runs;
+  }
+  const double deadline = platform::now() + options.patience;
+  while (platform::now() < deadline && !unsteady_ratios(runs, options.tolerance).empty()) {
+    if (runs.size() == options.runs) {
+      warn(fmt::format("the host is busy, so calibrating waits up to {:.0f} s for quieter runs",
+                       options.patience));
+    }
+    platform::sleep(pause_between_extra_runs);
+    if (!run_once(fmt::format("run {} ", runs.size() + 1))) break;
+  }
   return runs;
 }
 
-// A copy, so that there is no moment without a calibration. Only .toml files are loaded.
-fs::path keep_old(const fs::path& output) {
-  if (!fs::is_regular_file(output)) return {};
-  fs::path kept = output.string() + ".old";
-  for (int number = 2; fs::exists(kept); ++number) {
-    kept = fmt::format("{}.old{}", output.string(), number);
+// What the output holds now, if it can be read. Whatever it is, a copy of it is kept.
+std::optional<ThresholdFile> read_old(const fs::path& output) {
+  if (!fs::is_regular_file(output) || fs::is_empty(output)) return std::nullopt;
+  try {
+    return read_threshold_file(output);
+  } catch (const InputError& failure) {
+    warn(std::string("warning: the old file will be replaced, not merged: ") + failure.what());
+    return std::nullopt;
   }
-  replace_file(kept, read_file(output, 64U << 20U));
-  return kept;
 }
 
-std::string margins_text(const ThresholdFile& file) {
+int refuse(const JudgedRun& run, const Problem& problem, const fs::path& output) {
+  warn("not calibrated: " + problem.text);
+  if (problem.verdict == Verdict::fail) {
+    warn(
+        fmt::format("if this machine is healthy all the same, accept that and calibrate again: "
+                    "umgate accept '{}' --output '{}' --reason TEXT",
+                    run.path.string(), output.string()));
+  }
+  return exit_code(problem.verdict);
+}
+
+void warn_of_weaknesses(const std::vector<JudgedRun>& runs, const ThresholdFile& file,
+                        const Tolerance& tolerance) {
+  if (file.calibration.value().runs < least_runs) {
+    warn(
+        fmt::format("warning: with fewer than {} runs the margin is the tolerance alone, which "
+                    "may be too tight for this machine",
+                    least_runs));
+  }
+  if (const auto unsteady = unsteady_ratios(runs, tolerance); !unsteady.empty()) {
+    warn(
+        "warning: the host was busy in most runs, so a small loss will pass; calibrate again when "
+        "it is quieter: " +
+        join(unsteady));
+  }
+  if (const auto loose = loose_margins(runs, file.bounds, tolerance); !loose.empty()) {
+    warn("warning: " + loose);
+  }
+}
+
+ThresholdFile onto(const ThresholdFile& old, ThresholdFile fresh,
+                   const std::vector<JudgedRun>& runs) {
+  if (const auto why = why_unrelated(old, fresh); !why.empty()) {
+    warn(fmt::format("warning: {} {}, so it is replaced, not merged", old.path.string(), why));
+    return fresh;
+  }
+  auto [file, notes] = merge_calibration(old, std::move(fresh), runs);
+  for (const auto& note : notes) warn("warning: " + note);
+  return file;
+}
+
+// The bounds that were calibrated on `date`, and how many they are.
+std::pair<std::string, std::size_t> margins_text(const ThresholdFile& file,
+                                                 const std::string& date) {
   TextTable table({"ratio", ">value", "bounds", ">margin"});
+  std::size_t count = 0;
   for (const Bound& bound : file.bounds) {
+    if (!bound.is<Calibrated>() || bound.baseline()->date != date) continue;
     table.add({bound.id, number_text(bound.baseline()->centre().ratio), range_text(bound),
                margin_text(bound)});
+    ++count;
   }
-  return table.text();
+  return {table.text(), count};
 }
 
 int execute_calibrate(const CalibrateOptions& options) {
-  const fs::path& output = options.output;
-  if (output.empty()) throw InputError("give --output FILE, such as thresholds/this-machine.toml");
-  if (fs::is_directory(output))
-    throw InputError(output.string() + ": --output needs a file's name");
-  if (has_extension(output, ".json"))
-    throw InputError(output.string() +
-                     ": --output names a result file; a calibration is a .toml file");
-  // Before measuring: it may be the --thresholds folder, and a bad path should not cost a run.
-  fs::create_directories(fs::absolute(output).parent_path());
-  const Tolerance& tolerance = options.tolerance;
-  const Judge judge = uncalibrated_judge_from(options);
+  // This comes first: it may be the --thresholds folder, and a bad path should not cost a run.
+  prepare_calibration_path(options.output);
+  const auto old = read_old(options.output);
+  const Judge judge = uncalibrated_judge_from(options, old);
   const bool fresh = options.operands.empty();
-  auto runs = fresh ? fresh_runs(options, judge) : judge_operands(judge, options);
+  const auto runs = fresh ? fresh_runs(options, judge) : judge_operands(judge, options);
   for (const auto& run : runs) {
-    if (run.simulated && !platform::simulated()) {
-      throw InputError(run.path.string() + ": is simulated, and so calibrates no GPU");
-    }
-    if (const auto refusal = unfit(run)) {
-      warn("not calibrated: " + refusal->text);
-      return exit_code(refusal->verdict);
-    }
+    refuse_simulated(run);
+    if (const auto problem = unfit(run)) return refuse(run, *problem, options.output);
   }
   if (fresh && runs.back().verdict == Verdict::skipped) {
     warn("not calibrated: " + runs.back().reason);
     return exit_code(Verdict::skipped);
   }
 
-  const ThresholdFile file = calibrate(runs, tolerance, timestamp());
+  const std::string now = timestamp();
+  ThresholdFile file = calibrate(runs, options.tolerance, now);
+  warn_of_weaknesses(runs, file, options.tolerance);
+  if (old) file = onto(*old, std::move(file), runs);
+  file.path = options.output;
+  if (!has_extension(file.path, ".toml")) warn("warning: in a folder, only .toml files are loaded");
+  const std::string advice = write_calibration(file, options);
   const Calibration& calibration = file.calibration.value();
-  if (calibration.runs < least_runs) {
-    warn(
-        fmt::format("warning: with fewer than {} runs the margin is the tolerance alone, which "
-                    "may be too tight for this machine",
-                    least_runs));
-  }
-  if (const auto loose = loose_margins(runs, file.bounds, tolerance); !loose.empty()) {
-    warn("warning: " + loose);
-  }
-  if (!has_extension(output, ".toml")) warn("warning: in a folder, only .toml files are loaded");
-  const fs::path kept = keep_old(output);
-  replace_file(output, calibration_text(file));
-  print(fmt::format("{}{}\n\n{}\n{}wrote {}: {} from {}\n",
+  const auto [margins, count] = margins_text(file, now);
+  print(fmt::format("{}{}\n\n{}\nwrote {}: {} from {}\n{}",
                     calibration.simulated ? std::string(simulated_mark) + '\n' : "",
-                    inert(machine_text(calibration.facts)), margins_text(file),
-                    kept.empty() ? "" : "kept the old file as " + inert(kept.string()) + '\n',
-                    inert(output.string()), counted(file.bounds.size(), "ratio"),
-                    counted(calibration.runs, "run")));
+                    inert(machine_text(calibration.facts)), margins, inert(file.path.string()),
+                    counted(count, "ratio"), counted(calibration.runs, "run"), advice));
   return 0;
 }
 

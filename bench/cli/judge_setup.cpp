@@ -24,8 +24,10 @@ Judge judge_from(const CommonOptions& options) {
   return {catalog(), thresholds_from(options), policy_from(options)};
 }
 
-Judge uncalibrated_judge_from(const CommonOptions& options) {
+Judge uncalibrated_judge_from(const CommonOptions& options,
+                              const std::optional<ThresholdFile>& old) {
   Thresholds thresholds = thresholds_from(options);
+  if (old && old->calibration) thresholds.add(*old);
   thresholds.ignore_calibrations();
   Policy policy = policy_from(options);
   std::erase(policy.require, "calibration");

@@ -1,8 +1,40 @@
 #include "cli/stored_runs.hpp"
 
+#include <map>
+
+#include <umgate/error.hpp>
+
+#include "results/kept_verdict.hpp"
 #include "results/run_finder.hpp"
 
 namespace umgate {
+namespace {
+
+KeptVerdict to_keep(const Judge& judge, const JudgedRun& run) {
+  KeptVerdict kept{std::string(name_of(run.verdict)), judge.policy().strict,
+                   judge.policy().require};
+  for (const auto& file : run.bounds.files) kept.thresholds.push_back({file->path, file->text});
+  return kept;
+}
+
+// A long history holds a few threshold files many times over, and each is parsed once.
+class KeptFiles {
+ public:
+  Bounds bounds_of(const KeptVerdict& kept) {
+    Bounds bounds;
+    for (const auto& [path, text] : kept.thresholds) {
+      auto& file = parsed_[{path, text}];
+      if (!file) file = std::make_shared<const ThresholdFile>(parse_threshold_file(text, path));
+      bounds.files.push_back(file);
+    }
+    return bounds;
+  }
+
+ private:
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<const ThresholdFile>> parsed_;
+};
+
+}  // namespace
 
 std::vector<JudgedRun> judge_stored(const Judge& judge, const std::vector<fs::path>& paths) {
   std::vector<JudgedRun> runs;
@@ -17,6 +49,35 @@ std::vector<JudgedRun> judge_stored(const Judge& judge, const std::vector<fs::pa
   });
   judge.check_ratios(std::move(declared));
   return runs;
+}
+
+void keep_verdict(const Judge& judge, const JudgedRun& run) {
+  write_kept_verdict(run.path, to_keep(judge, run));
+}
+
+void restore_kept_verdicts(const Judge& judge, std::vector<JudgedRun>& runs) {
+  KeptFiles files;
+  const auto matters = [&](const std::string& entry) { return judge.uses_entry(entry); };
+  for (JudgedRun& today : runs) {
+    const auto kept = read_kept_verdict(today.path);
+    if (!kept || *kept == to_keep(judge, today)) continue;
+    const std::string where = kept_verdict_path(today.path).string();
+    const auto verdict = verdict_named(kept->verdict);
+    if (!verdict) throw InputError(where + ": '" + kept->verdict + "' is no verdict");
+    Policy then = judge.policy();
+    then.strict = kept->strict;
+    then.require = kept->require;
+    Bounds bounds;
+    try {
+      bounds = files.bounds_of(*kept);
+    } catch (const InputError& failure) {
+      throw InputError(where + ": in its copy of " + failure.what());
+    }
+    const fs::path folder = today.path;
+    for_each_run({folder}, matters, [&](Run&& run) {
+      if (run.path == folder) today = judge.judge_as_kept(run, bounds, then, *verdict);
+    });
+  }
 }
 
 }  // namespace umgate

@@ -9,4 +9,12 @@ namespace umgate {
 /// Reads and judges every run under `paths`, in the order found.
 std::vector<JudgedRun> judge_stored(const Judge& judge, const std::vector<fs::path>& paths);
 
+/// Writes the verdict of a run that has ended into its folder, with the bounds that `judge` gave
+/// it.
+void keep_verdict(const Judge& judge, const JudgedRun& run);
+
+/// Puts the verdict that each run kept in the place of today's, so that a new calibration repaints
+/// no history. A run that kept none stays as `judge` has judged it.
+void restore_kept_verdicts(const Judge& judge, std::vector<JudgedRun>& runs);
+
 }  // namespace umgate

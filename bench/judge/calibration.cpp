@@ -113,23 +113,28 @@ std::size_t only_size(const std::vector<JudgedRun>& runs) {
 }  // namespace
 
 std::optional<Problem> unfit(const JudgedRun& run) {
+  std::vector<Problem> problems;
   for (const auto& scenario : run.scenarios) {
-    const std::string where = run.path.string() + ": " + scenario.name;
     if (!scenario.disturbances.empty() && !is_red(scenario.verdict)) {
-      return Problem{Verdict::inconclusive,
-                     where + " was disturbed: " + join(scenario.disturbances)};
+      problems.push_back({Verdict::inconclusive,
+                          scenario.name + " was disturbed: " + join(scenario.disturbances)});
+    } else if (needs_attention(scenario.verdict)) {
+      const auto ratio =
+          std::ranges::find(scenario.ratios, scenario.verdict, &JudgedRatio::verdict);
+      const bool of_ratio = ratio != scenario.ratios.end();
+      problems.push_back(
+          {scenario.verdict,
+           fmt::format("{} did not pass ({}): {}", scenario.name, name_of(scenario.verdict),
+                       of_ratio ? explain(*ratio) : scenario.reason),
+           of_ratio ? ratio->id : ""});
     }
-    if (!needs_attention(scenario.verdict)) continue;
-    const auto ratio = std::ranges::find(scenario.ratios, scenario.verdict, &JudgedRatio::verdict);
-    const bool of_ratio = ratio != scenario.ratios.end();
-    return Problem{scenario.verdict,
-                   fmt::format("{} did not pass ({}): {}", where, name_of(scenario.verdict),
-                               of_ratio ? explain(*ratio) : scenario.reason),
-                   of_ratio ? ratio->id : ""};
   }
-  if (run.problems.empty()) return std::nullopt;
-  return Problem{run.problems.front().verdict,
-                 run.path.string() + ": " + run.problems.front().text};
+  problems.insert(problems.end(), run.problems.begin(), run.problems.end());
+  if (problems.empty()) return std::nullopt;
+  // The gravest one, so that a refusal has the exit code that the run itself has.
+  Problem gravest = std::ranges::min(problems, GravestFirst(), &Problem::verdict);
+  gravest.text = run.path.string() + ": " + gravest.text;
+  return gravest;
 }
 
 void check_alike(const JudgedRun& first, const JudgedRun& other) {

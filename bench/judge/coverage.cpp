@@ -191,8 +191,9 @@ void note_calibration(JudgedRun& run, const Catalog& scenarios) {
       if (find_scenario(scenarios, name) == nullptr &&
           std::ranges::count(run.scenarios, name, &JudgedScenario::name) == 0) {
         add_once(run.notes,
-                 fmt::format("{} has entries for an unknown scenario, {}: calibrate again",
-                             file->path.filename().string(), name));
+                 fmt::format(
+                     "{} has entries for an unknown scenario, {}: remove them and calibrate again",
+                     file->path.filename().string(), name));
       }
     }
   }

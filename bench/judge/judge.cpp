@@ -188,6 +188,20 @@ JudgedRun Judge::judge(const Run& run) const {
   return judged;
 }
 
+JudgedRun Judge::judge_as_kept(const Run& run, Bounds bounds, const Policy& then,
+                               Verdict verdict) const {
+  bounds.date = begin_run(run, then).date;
+  JudgedRun judged = judge_run(run, scenarios_, std::move(bounds), then);
+  if (judged.verdict != verdict) {
+    judged.notes.push_back(fmt::format(
+        "the run's verdict was {}, though its files as they are now give {} by the same bounds",
+        name_of(verdict), name_of(judged.verdict)));
+    judged.verdict = verdict;
+  }
+  judged.verdict_today = judge(run).verdict;
+  return judged;
+}
+
 JudgedRun Judge::judge(const Inspection& inspection) const {
   Policy alone = policy_;
   alone.whole_run = false;

@@ -53,6 +53,10 @@ class Judge {
 
   [[nodiscard]] JudgedRun judge(const Run& run) const;
 
+  /// The run as it was judged when it was made, by `bounds` and `then`, which gave it `verdict`.
+  [[nodiscard]] JudgedRun judge_as_kept(const Run& run, Bounds bounds, const Policy& then,
+                                        Verdict verdict) const;
+
   /// The verdict on the machine alone: a pass unless the inspection found it absent or broken.
   [[nodiscard]] JudgedRun judge(const Inspection& inspection) const;
 

@@ -41,6 +41,13 @@ Verdict combined(Verdict one, Verdict other) {
 
 std::string_view name_of(Verdict verdict) { return meaning_of(verdict).name; }
 
+std::optional<Verdict> verdict_named(std::string_view name) {
+  for (int value = 0; value <= static_cast<int>(Verdict::error); ++value) {
+    if (name_of(static_cast<Verdict>(value)) == name) return static_cast<Verdict>(value);
+  }
+  return std::nullopt;
+}
+
 int exit_code(Verdict verdict) { return meaning_of(verdict).exit_code; }
 
 }  // namespace umgate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace umgate {
@@ -43,6 +44,7 @@ struct GravestFirst {
 };
 
 std::string_view name_of(Verdict verdict);
+std::optional<Verdict> verdict_named(std::string_view name);
 
 inline constexpr int exit_bad_input = 2;
 int exit_code(Verdict verdict);

@@ -86,9 +86,11 @@ struct Accepted : Calibrated {
   Consent consent;
 };
 
-/// The ratio is only reported, or a capability may be absent.
+/// The ratio is only reported.
 struct Waiver {
   Consent consent;
+  /// If set, it only lets the ratio or the capability be absent. Once that is back, it is judged.
+  bool absence_only = false;
 };
 
 /// The names of two entries, for a ratio that no scenario declares.
@@ -111,6 +113,10 @@ struct Bound {
   template <typename Kind>
   [[nodiscard]] bool is() const {
     return std::holds_alternative<Kind>(kind);
+  }
+  /// Whether it is a waiver that only lets something be absent.
+  [[nodiscard]] bool excuses_absence() const {
+    return is<Waiver>() && std::get<Waiver>(kind).absence_only;
   }
   /// Open on both sides for a waiver.
   [[nodiscard]] Range range() const;

@@ -47,7 +47,7 @@ Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario, s
   bool have_limit = false;
   for (const auto& file : files) {
     for (const Bound& bound : file->bounds) {
-      if (bound.id != id || (have_limit && !file->calibration)) continue;
+      if (bound.id != id || bound.excuses_absence() || (have_limit && !file->calibration)) continue;
       // An entry with other names is another ratio under the same name.
       if (bound.entries != entries && !bound.is<Waiver>()) continue;
       if (const auto why = misfit(bound, scenario, date); !why.empty()) {
@@ -69,6 +69,7 @@ Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario, s
     }
   }
   if (match.consent) apply_acceptance(*match.consent, match.bounds);
+  if (limits_only) std::erase_if(match.bounds, [](auto& one) { return one.baseline(); });
   std::ranges::stable_partition(match.bounds,
                                 [](auto& bound) { return bound.baseline() != nullptr; });
   return match;
@@ -96,7 +97,7 @@ std::vector<const Bound*> Bounds::listed() const {
 std::vector<const ThresholdFile*> Bounds::calibrations() const {
   std::vector<const ThresholdFile*> found;
   for (const auto& file : files) {
-    if (file->calibration) found.push_back(file.get());
+    if (file->calibration && !limits_only) found.push_back(file.get());
   }
   return found;
 }

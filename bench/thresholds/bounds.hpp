@@ -17,6 +17,9 @@ struct Bounds {
   std::string date;
   /// Why files that might have been expected to apply do not.
   std::vector<std::string> notes;
+  /// Leaves out every bound that has a baseline, since a new calibration must not be judged by an
+  /// old one. Acceptances still lift limits, and waivers still apply.
+  bool limits_only = false;
 
   /// All that one ratio must satisfy.
   struct Match {

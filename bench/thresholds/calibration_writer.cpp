@@ -18,7 +18,7 @@ void add_range(Row& row, const Bound& bound) {
   const auto [min, max] = bound.range();
   if (min) row.emplace_back("min", *min);
   if (max) row.emplace_back("max", *max);
-  if (bound.is<Waiver>()) row.emplace_back("report", true);
+  if (bound.is<Waiver>()) row.emplace_back(bound.excuses_absence() ? "absent" : "report", true);
   if (bound.entries) {
     row.emplace_back("numerator", bound.entries->numerator);
     row.emplace_back("denominator", bound.entries->denominator);

@@ -23,6 +23,8 @@ struct Calibration {
 
 struct ThresholdFile {
   fs::path path;
+  /// As it was read. A run keeps this beside its verdict.
+  std::string text;
   std::string extends;
   std::size_t extends_line = 0;
   std::vector<std::string> gpus;
@@ -35,6 +37,7 @@ struct ThresholdFile {
 
 /// Reads format 1 or 2. Throws InputError, naming the file, the line and the cause.
 ThresholdFile read_threshold_file(const fs::path& path);
+ThresholdFile parse_threshold_file(const std::string& text, const fs::path& path);
 
 /// The TOML of a file that has a calibration, in format 2.
 std::string calibration_text(const ThresholdFile& file);

@@ -15,6 +15,8 @@
 namespace umgate {
 namespace {
 
+constexpr std::size_t largest_threshold_file = 256U << 10U;
+
 const std::vector<std::string> baseline_keys = {"scenario",
                                                 "revision",
                                                 "value",
@@ -169,16 +171,17 @@ void read_calibration(const TomlTable& table, ThresholdFile& file) {
 void read_accepted(const TomlTable& accepted, ThresholdFile& file) {
   auto valid = baseline_keys;
   valid.insert(valid.end(),
-               {"reason", "until", "min", "max", "report", "numerator", "denominator"});
+               {"reason", "until", "min", "max", "report", "absent", "numerator", "denominator"});
   for (const auto& id : accepted.keys()) {
     const TomlTable entry = accepted.table(id);
     entry.allow_only(valid);
-    const Range range = read_range(entry, id);
+    const bool absent = entry.flag("absent");
+    const Range range = absent ? Range() : read_range(entry, id);
     const Consent consent = read_consent(entry, "reason");
     if (consent.reason.empty()) entry.fail("reason", "'" + id + "' needs a 'reason'");
     Bound& bound = add_bound(file, accepted, id);
-    if (entry.flag("report")) {
-      bound.kind = Waiver{consent};
+    if (absent || entry.flag("report")) {
+      bound.kind = Waiver{consent, absent};
     } else {
       bound.kind = Accepted{{range, read_baseline(entry, file.calibration.value().date)}, consent};
     }
@@ -197,7 +200,11 @@ bool is_day(const std::string& text) {
 }
 
 ThresholdFile read_threshold_file(const fs::path& path) {
-  const TomlTable root = TomlTable::read(path);
+  return parse_threshold_file(read_file(path, largest_threshold_file), path);
+}
+
+ThresholdFile parse_threshold_file(const std::string& text, const fs::path& path) {
+  const TomlTable root = TomlTable::parse(text, path);
   // A later format may have keys that this version does not know, so this comes before them.
   if (const double format = root.number("format").value_or(1); format != 1 && format != 2) {
     root.fail("format", fmt::format("umgate {} reads only formats 1 and 2; use a newer umgate",
@@ -207,6 +214,7 @@ ThresholdFile read_threshold_file(const fs::path& path) {
   if (!root.has("format")) root.fail("format", "'format = 1' is missing");
   ThresholdFile file;
   file.path = path;
+  file.text = text;
   file.extends = root.text("extends");
   file.extends_line = root.line("extends");
   file.gpus = root.texts("gpus");

@@ -49,11 +49,6 @@ bool nearly_names(const std::string& listed, const std::string& gpu) {
   return !some.empty() && std::ranges::includes(name_words(gpu), some);
 }
 
-std::shared_ptr<const ThresholdFile> without_baselines(ThresholdFile file) {
-  std::erase_if(file.bounds, [](const Bound& bound) { return bound.is<Calibrated>(); });
-  return std::make_shared<const ThresholdFile>(std::move(file));
-}
-
 // The GPU that both files claim, if there is one.
 std::string contested(const ThresholdFile& one, const ThresholdFile& other) {
   if (is_class(one) != is_class(other)) return "";
@@ -123,6 +118,26 @@ Thresholds::File Thresholds::load(const fs::path& path, std::vector<fs::path> tr
     if (bound.entries) entries_.insert({bound.entries->numerator, bound.entries->denominator});
   }
   return loaded_[identity] = file;
+}
+
+void Thresholds::add(ThresholdFile calibration) {
+  const auto file = std::make_shared<const ThresholdFile>(std::move(calibration));
+  bool replaced = false;
+  const auto replace_in = [&](Folder& files) {
+    for (File& other : files) {
+      std::error_code absent;
+      if (!fs::equivalent(other->path, file->path, absent)) continue;
+      if (bases_.contains(other)) bases_[file] = bases_.at(other);
+      other = file;
+      replaced = true;
+    }
+  };
+  replace_in(named_);
+  std::ranges::for_each(folders_, replace_in);
+  if (!replaced) folders_.insert(folders_.begin(), {file});
+  for (const auto& bound : file->bounds) {
+    if (bound.entries) entries_.insert({bound.entries->numerator, bound.entries->denominator});
+  }
 }
 
 // Beside the file, then in each folder. A user's discrete.toml can so extend the shipped one.
@@ -238,9 +253,7 @@ Bounds Thresholds::select(const Facts& facts, bool simulated) const {
     for (const File& file : files) add(file, true);
   }
   if (search_folders_) bounds.notes = notes_for(facts, bounds);
-  for (File& file : bounds.files) {
-    if (file->calibration && !calibrations_) file = without_baselines(*file);
-  }
+  bounds.limits_only = !calibrations_;
   return bounds;
 }
 

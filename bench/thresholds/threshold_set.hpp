@@ -29,12 +29,12 @@ class Thresholds {
   /// The files for the GPU that `facts` describes. Real results never get a simulated calibration.
   [[nodiscard]] Bounds select(const Facts& facts, bool simulated) const;
 
-  /// From now on `select` leaves out what `calibrate` measured, since a new calibration must not be
-  /// judged by an old one. What a person accepted or waived still applies.
+  /// From now on `select` gives bounds that have `limits_only` set.
   void ignore_calibrations() { calibrations_ = false; }
 
-  /// Adds a file that applies whatever the GPU, and that replaces no other.
-  void add(const fs::path& path) { named_.push_back(load(path)); }
+  /// Adds a calibration, which then applies to the GPU or the pool that it is of. It takes the
+  /// place of one that was read from the same path.
+  void add(ThresholdFile calibration);
 
  private:
   using File = std::shared_ptr<const ThresholdFile>;

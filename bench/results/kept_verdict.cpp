@@ -1,0 +1,47 @@
+#include "results/kept_verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include <umgate/error.hpp>
+
+namespace umgate {
+
+fs::path kept_verdict_path(const fs::path& run_folder) { return run_folder / "umgate.verdict"; }
+
+void write_kept_verdict(const fs::path& run_folder, const KeptVerdict& kept) {
+  auto files = nlohmann::json::array();
+  for (const auto& [path, text] : kept.thresholds)
+    files.push_back({{"path", path}, {"text", text}});
+  const nlohmann::json root = {{"format", 1},
+                               {"verdict", kept.verdict},
+                               {"strict", kept.strict},
+                               {"require", kept.require},
+                               {"thresholds", files}};
+  replace_file(kept_verdict_path(run_folder),
+               root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+}
+
+std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder) {
+  const fs::path path = kept_verdict_path(run_folder);
+  if (!fs::is_regular_file(path)) return std::nullopt;
+  try {
+    const auto root = nlohmann::json::parse(read_file(path, 64U << 20U));
+    if (root.at("format") != 1) {
+      throw InputError(path.string() + ": is of a newer format; use a newer umgate, or --rejudge");
+    }
+    KeptVerdict kept{root.at("verdict").get<std::string>(), root.at("strict").get<bool>(),
+                     root.at("require").get<std::vector<std::string>>()};
+    for (const auto& file : root.at("thresholds")) {
+      kept.thresholds.push_back(
+          {file.at("path").get<std::string>(), file.at("text").get<std::string>()});
+    }
+    return kept;
+  } catch (const nlohmann::json::exception& failure) {
+    throw InputError(fmt::format("{}: is not a kept verdict ({}); --rejudge does without it",
+                                 path.string(), failure.what()));
+  }
+}
+
+}  // namespace umgate

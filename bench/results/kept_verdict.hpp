@@ -1,0 +1,39 @@
+#pragma once
+
+// The file in which a run keeps the verdict that it got, and what it got it by. Its name does not
+// end in .json, so no reader of results, of this version or an older one, takes it for a result.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace umgate {
+
+struct KeptVerdict {
+  struct File {
+    std::string path;
+    std::string text;
+
+    bool operator==(const File&) const = default;
+  };
+
+  /// The verdict's name.
+  std::string verdict;
+  bool strict = false;
+  std::vector<std::string> require = {};
+  /// The threshold files that applied, the nearest first.
+  std::vector<File> thresholds = {};
+
+  bool operator==(const KeptVerdict&) const = default;
+};
+
+fs::path kept_verdict_path(const fs::path& run_folder);
+
+void write_kept_verdict(const fs::path& run_folder, const KeptVerdict& kept);
+
+/// Nothing if the run has kept none. Throws InputError if the file cannot be read.
+std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder);
+
+}  // namespace umgate

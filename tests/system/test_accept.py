@@ -1,0 +1,135 @@
+"""A calibration over months: merging, accepting a loss, and the verdicts that runs keep."""
+
+import json
+
+import pytest
+from harness import Outcome, Sandbox, shipped_bounds_at
+
+SETTINGS = {"size": "1MiB", "patience": 0, "thresholds": "bounds"}
+FILE = "bounds/mine.toml"
+
+
+def run(box: Sandbox, fault: str, *words: object) -> Outcome:
+    return box.sim("run", *(words or ["cold"]), sim_fault=fault, **SETTINGS)
+
+
+def calibrate(box: Sandbox, scenarios: str, fault: str = "") -> Outcome:
+    words = ("--scenarios", scenarios, "--runs", 1, "--output", FILE)
+    return box.sim("calibrate", *words, sim_fault=fault, **SETTINGS)
+
+
+def accept(box: Sandbox, *words: object) -> Outcome:
+    return box.sim("accept", box.latest, "--output", FILE, *words, **SETTINGS)
+
+
+def test_an_accepted_loss_passes_with_its_reason_and_a_further_one_fails(box: Sandbox) -> None:
+    calibrate(box, "cold")
+    assert run(box, "slow-fault:1.4").code == 1
+    assert accept(box, "--reason", 'the "IOMMU" is on', "--until", "2999-12-31").code == 0
+    again = run(box, "slow-fault:1.4")
+    assert (again.code, 'the "IOMMU" is on' in again.out, "2999-12-31" in again.out) == (0, 1, 1)
+    assert run(box, "slow-fault:1.8").code == 1
+    file = box.folder / FILE
+    file.write_text(file.read_text().replace("2999-12-31", "2001-12-31"))
+    ended = run(box, "slow-fault:1.4")
+    assert (ended.code, "ended on 2001-12-31" in ended.out) == (1, True)
+
+
+def test_only_the_ratios_named_are_accepted(box: Sandbox) -> None:
+    calibrate(box, "cold")
+    run(box, "slow-fault:1.4")
+    made = accept(box, "cold/upload", "--reason", "known")
+    assert (made.code, "is: fail" in made.out) == (0, True)
+    again = run(box, "slow-fault:1.4", "cold", "--format=json")
+    verdicts = [again.ratio(name)["verdict"] for name in ("cold/upload", "cold/prefetched")]
+    assert verdicts == ["pass", "fail"]
+
+
+def test_a_healthy_machine_that_breaks_a_limit_can_be_calibrated(box: Sandbox) -> None:
+    box.write("bounds/a.toml", 'format = 1\nsize = "1MiB"\n[ratios]\n"cold/upload" = { max = 1 }')
+    refused = calibrate(box, "cold")
+    assert (refused.code, "umgate accept" in refused.err) == (1, True)
+    assert accept(box, "--reason", "a slow slot").code == 0
+    assert calibrate(box, "cold").code == 0
+    assert [run(box, fault).code for fault in ("", "slow-fault:1.2")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ((), "--reason"),
+        (("--reason", "x", "--until", "2027-02-30"), "not a day"),
+        (("--reason", "x", "cold/uplod"), "cold/upload"),
+        (("--reason", "x"), "nothing to accept"),
+    ],
+)
+def test_a_mistake_changes_nothing(box: Sandbox, words: tuple[str, ...], cause: str) -> None:
+    calibrate(box, "cold")
+    before = (box.folder / FILE).read_text()
+    refused = accept(box, *words)
+    assert (refused.code, cause in refused.err) == (2, True)
+    assert (box.folder / FILE).read_text() == before
+
+
+def test_another_gpus_calibration_takes_no_acceptance(box: Sandbox) -> None:
+    calibrate(box, "cold")
+    box.sim("run", "cold", sim_node="other", **SETTINGS)
+    refused = accept(box, "cold/upload", "--reason", "x")
+    assert (refused.code, "another GPU" in refused.err) == (2, True)
+
+
+def test_refused_managed_memory_is_a_lost_capability_until_it_is_accepted(box: Sandbox) -> None:
+    calibrate(box, "cold,link")
+    lost = run(box, "managed-refused", "cold", "link")
+    assert (lost.code, "no longer measured" in lost.out) == (1, True)
+    assert accept(box, "--reason", "not in this container").code == 0
+    assert run(box, "managed-refused", "cold", "link").code == 0
+
+
+def test_advice_that_moves_pages_is_no_gain_once_calibrated(box: Sandbox) -> None:
+    shipped_bounds_at(box, "1MiB")
+    assert calibrate(box, "preferred-location").code == 0
+    assert run(box, "advice-moves", "preferred-location").code == 1
+
+
+@pytest.mark.parametrize(
+    ("machine", "fault", "scenario"),
+    [("t4", "slow-all:3", "cold"), ("gb10", "slow-all:1.49", "link")],
+)
+def test_a_loss_that_every_arm_shares_is_red(
+    box: Sandbox, machine: str, fault: str, scenario: str
+) -> None:
+    words = ("--scenarios", scenario, "--runs", 1, "--output", FILE)
+    assert box.sim("calibrate", *words, sim=machine, **SETTINGS).code == 0
+    assert box.sim("run", scenario, sim=machine, sim_fault=fault, **SETTINGS).code == 1
+
+
+def test_an_inconclusive_ratio_meets_no_requirement(box: Sandbox) -> None:
+    calibrate(box, "cold")
+    unmet = run(box, "throttle,slow-fault:10", "cold", "--require", "managed")
+    assert (unmet.code, "--require managed" in unmet.out) == (3, True)
+
+
+def test_calibrate_says_how_to_apply_a_file_that_nothing_loads(box: Sandbox) -> None:
+    assert "UMGATE_THRESHOLDS" not in calibrate(box, "cold").out
+    made = box.sim("calibrate", box.latest, "--output", "elsewhere/mine.toml")
+    assert f"export UMGATE_THRESHOLDS='{box.folder}/elsewhere/mine.toml'" in made.out
+
+
+def test_a_history_is_not_repainted_by_a_new_calibration(box: Sandbox) -> None:
+    def history(*words: object) -> tuple[int, list[str]]:
+        report = box.sim("report", "results", "--format=json", "--gate", *words, **SETTINGS)
+        return report.code, [one["verdict"] for one in report.json["runs"]]
+
+    calibrate(box, "cold")
+    assert run(box, "slow-fault:1.4").code == 1
+    red = box.latest
+    assert box.sim("calibrate", red, "--output", FILE).code == 0
+    assert run(box, "slow-fault:1.4").code == 0
+    assert (history()[0], history()[1][1:]) == (0, ["fail", "pass"])
+    assert history("--rejudge")[1][1:] == ["pass", "pass"]
+
+    kept = red / "umgate.verdict"
+    kept.write_text(json.dumps(json.loads(kept.read_text()) | {"verdict": "mauve"}))
+    broken = box.sim("report", "results", **SETTINGS)
+    assert (broken.code, str(kept.name) in broken.err) == (2, True)

@@ -1,0 +1,175 @@
+#include <gtest/gtest.h>
+
+#include <umgate/error.hpp>
+
+#include "judge/calibration_update.hpp"
+#include "unit/made_runs.hpp"
+
+namespace umgate::made {
+namespace {
+
+const std::string next_month = "2027-02-01";
+
+Verdict verdict_by(const std::vector<ThresholdFile>& files, const Times& times) {
+  return judged(run_of(times), files).verdict;
+}
+
+ThresholdFile reread(const ThresholdFile& file) {
+  return parse_threshold_file(calibration_text(file), "mine.toml");
+}
+
+UpdatedCalibration recalibrated(const ThresholdFile& old, const umgate::Run& run,
+                                const std::vector<ThresholdFile>& limits = {}) {
+  auto merged = merge_calibration(old, calibration_on(run, next_month), {judged(run, limits)});
+  merged.file = reread(merged.file);
+  return merged;
+}
+
+ThresholdFile accepting(const std::vector<ThresholdFile>& files, const umgate::Run& run,
+                        const std::string& until = "") {
+  const JudgedRun failed = judged(run, files);
+  return reread(accept(files.front(), failed, failures_of(failed), {"known", until}, "2027-01-10"));
+}
+
+Run without_hmm() {
+  Facts facts = machine;
+  facts[fact::pageable] = "0";
+  umgate::Run run = run_of(healthy, scenarios, facts);
+  run.attempts.back().status = Status::skipped;
+  run.attempts.back().reason = "it needs HMM";
+  return run;
+}
+
+TEST(Calibrating, CatchesALossJustPastTheMarginOfEachKindOfWork) {
+  const ThresholdFile file = reread(calibration_on(run_of(healthy)));
+  for (const auto& [arm, margin] : Times{{"kernel", 1.02}, {"copy", 1.03}, {"fault", 1.10}}) {
+    EXPECT_EQ(verdict_by({file}, slowed(arm, margin - 0.005)), Verdict::pass) << arm;
+    EXPECT_EQ(verdict_by({file}, slowed(arm, margin + 0.005)), Verdict::fail) << arm;
+  }
+}
+
+TEST(Calibrating, RefusesRunsOfTwoDriversOrToolkits) {
+  for (const char* key : {fact::driver, fact::toolkit}) {
+    Facts other = machine;
+    other[key] = "another";
+    EXPECT_THROW(
+        calibrate({judged(run_of(healthy)), judged(run_of(healthy, scenarios, other))}, {}, ""),
+        InputError);
+  }
+}
+
+TEST(Calibrating, TellsASlowSpellAndLeavesItOutOnceItHasPassed) {
+  std::vector<JudgedRun> runs(2, judged(run_of(healthy)));
+  runs.resize(usual_runs, judged(run_of(slowed("copy", 1.2))));
+  EXPECT_EQ(unsteady_ratios(runs, {}), std::vector<std::string>{"copy/kernel"});
+  runs.resize(12, judged(run_of(healthy)));
+  EXPECT_TRUE(unsteady_ratios(runs, {}).empty());
+  EXPECT_EQ(verdict_by({calibrate(runs, {}, "")}, slowed("copy", 1.05)), Verdict::fail);
+}
+
+TEST(Calibrating, AWideMarginIsMarkedInEveryVerdictThatRestsOnIt) {
+  const ThresholdFile wide = calibrate({judged(run_of(healthy))}, {0.3}, "");
+  EXPECT_TRUE(mentions(judged(run_of(healthy), {wide}).coverage.wide_margins, "copy/kernel (30%)"));
+  EXPECT_TRUE(
+      judged(run_of(healthy), {calibration_on(run_of(healthy))}).coverage.wide_margins.empty());
+}
+
+TEST(Merging, KeepsWhatWasNotMeasuredAndSaysWhatGotSlower) {
+  const Times slow = slowed("fault", 1.5);
+  const auto [file, notes] =
+      recalibrated(calibration_on(run_of(healthy)), run_of(slow, {scenarios.back()}));
+  EXPECT_EQ(verdict_by({file}, slow), Verdict::pass);
+  EXPECT_EQ(verdict_by({file}, slowed("kernel", 1.1, slow)), Verdict::fail);
+  EXPECT_TRUE(mentions(notes, "fault/copy (50%)"));
+  EXPECT_TRUE(mentions(notes, "not measured: link"));
+}
+
+TEST(Merging, DoesNotForgetALostCapability) {
+  const auto [file, notes] = recalibrated(calibration_on(run_of(healthy)), without_hmm());
+  EXPECT_EQ(judged(without_hmm(), {file}).verdict, Verdict::fail);
+  EXPECT_TRUE(mentions(notes, "umgate accept"));
+}
+
+TEST(Merging, DropsARatioThatItsScenarioNoLongerHas) {
+  const Declaration shorter =
+      chain("link", "transfer", {{"copy", Part::link}, {"kernel", Part::gpu}});
+  const auto merged = recalibrated(calibration_on(run_of(healthy)), run_of(healthy, {shorter}));
+  EXPECT_EQ(std::ranges::count(merged.file.bounds, "kernel/floor", &Bound::id), 0);
+  EXPECT_EQ(std::ranges::count(merged.file.bounds, "fault/copy", &Bound::id), 1);
+}
+
+TEST(Merging, KeepsALimitThatWasWrittenByHand) {
+  ThresholdFile old = calibration_on(run_of(healthy));
+  old.bounds.back().kind = Limit{{std::nullopt, 8.1}};
+  const auto merged = recalibrated(old, run_of(healthy));
+  EXPECT_EQ(verdict_by({merged.file}, slowed("fault", 1.05)), Verdict::fail);
+}
+
+TEST(Merging, TakesOnlyAFileOfTheSameGpuAndSize) {
+  const ThresholdFile mine = calibration_on(run_of(healthy));
+  Facts other = machine;
+  other[fact::gpu_uuid] = "GPU-2";
+  ThresholdFile small = mine;
+  small.size = 1U << 20U;
+  EXPECT_EQ(why_unrelated(mine, mine), "");
+  EXPECT_TRUE(
+      mentions({why_unrelated(calibration_on(run_of(healthy, scenarios, other)), mine)}, "GPU"));
+  EXPECT_TRUE(mentions({why_unrelated(small, mine)}, "size"));
+  EXPECT_TRUE(mentions({why_unrelated({}, mine)}, "no calibration"));
+}
+
+TEST(Accepting, MovesWhatFailedAndNothingElse) {
+  const Times slow = slowed("fault", 1.5);
+  const ThresholdFile file = accepting({calibration_on(run_of(healthy))}, run_of(slow));
+  const JudgedRun after = judged(run_of(slow), {file});
+  EXPECT_EQ(after.verdict, Verdict::pass);
+  ASSERT_EQ(after.coverage.consents.size(), 1U);
+  EXPECT_EQ(after.coverage.consents.front().consent()->reason, "known");
+  EXPECT_EQ(verdict_by({file}, slowed("fault", 1.12, slow)), Verdict::fail);
+  EXPECT_EQ(verdict_by({file}, slowed("kernel", 1.03, slow)), Verdict::fail);
+}
+
+TEST(Accepting, EndsOnItsDayEvenIfTheMachineWasCalibratedMeanwhile) {
+  const umgate::Run slow = run_of(slowed("fault", 1.5));
+  const ThresholdFile file = accepting({calibration_on(run_of(healthy))}, slow, "2027-03-31");
+  for (const auto& either : {file, recalibrated(file, slow).file}) {
+    umgate::Run later = slow;
+    later.attempts.front().date = "2027-03-31T23:59:59.000Z";
+    EXPECT_EQ(judged(later, {either}).verdict, Verdict::pass);
+    later.attempts.front().date = "2027-04-01T00:00:00.000Z";
+    EXPECT_EQ(judged(later, {either}).verdict, Verdict::fail);
+  }
+}
+
+TEST(Accepting, LiftsALimitOnlyAsFarAndAsLongAsItMust) {
+  const ThresholdFile limit = limit_on("fault/copy", {2, 10});
+  const Times slow = slowed("fault", 2);
+  const ThresholdFile file =
+      accepting({empty_calibration(judged(run_of(slow)), "2027-01-10"), limit}, run_of(slow));
+  EXPECT_EQ(verdict_by({file, limit}, slow), Verdict::pass);
+  EXPECT_EQ(verdict_by({file, limit}, slowed("fault", 3)), Verdict::fail);
+  EXPECT_EQ(verdict_by({file, limit}, slowed("fault", 0.2)), Verdict::fail);
+  EXPECT_EQ(verdict_by({recalibrated(file, run_of(slow), {limit}).file, limit}, slow),
+            Verdict::pass);
+  const umgate::Run mended = run_of(slowed("fault", 0.5));
+  EXPECT_TRUE(judged(mended, {recalibrated(file, mended, {limit}).file}).coverage.consents.empty());
+}
+
+TEST(Accepting, ALostCapabilityIsJudgedAgainOnceItIsBack) {
+  const ThresholdFile file = accepting({calibration_on(run_of(healthy))}, without_hmm());
+  EXPECT_EQ(judged(without_hmm(), {file}).verdict, Verdict::pass);
+  EXPECT_EQ(verdict_by({file}, slowed("fault", 1.5)), Verdict::fail);
+  EXPECT_EQ(judged(without_hmm(), {recalibrated(file, run_of(healthy)).file}).verdict,
+            Verdict::fail);
+}
+
+TEST(Accepting, RefusesAnUnknownNameAndADisturbedMeasurement) {
+  const ThresholdFile file = calibration_on(run_of(healthy));
+  umgate::Run run = run_of(slowed("fault", 1.5));
+  EXPECT_THROW(accept(file, judged(run, {file}), {"fault/cop"}, {"why"}, ""), InputError);
+  for (auto& process : run.attempts.back().processes) process.disturbances = {"a neighbour"};
+  EXPECT_THROW(accept(file, judged(run, {file}), {"fault/copy"}, {"why"}, ""), InputError);
+}
+
+}  // namespace
+}  // namespace umgate::made

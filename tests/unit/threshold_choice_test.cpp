@@ -1,0 +1,145 @@
+#include <gtest/gtest.h>
+
+#include <unistd.h>
+
+#include <fstream>
+
+#include <umgate/error.hpp>
+
+#include "unit/made_runs.hpp"
+
+namespace umgate::made {
+namespace {
+
+// A folder of shipped files and one of the user's, and a judge that reads both.
+class ChoosingThresholds : public testing::Test {
+ protected:
+  void SetUp() override {
+    fs::create_directories(root_ / "mine");
+    write("shipped/discrete.toml", R"("fault/copy" = { max = 40 })");
+    write("shipped/made.toml", R"("copy/kernel" = { max = 20 })", R"(gpus = ["Made GPU"])");
+  }
+  void TearDown() override { fs::remove_all(root_); }
+
+  void write(const std::string& name, const std::string& ratios, const std::string& head = "") {
+    fs::create_directories((root_ / name).parent_path());
+    std::ofstream(root_ / name) << "format = 1\n" << head << "\n[ratios]\n" << ratios << '\n';
+  }
+  void calibrate_into(const std::string& name, const umgate::Run& run) {
+    std::ofstream(root_ / name) << calibration_text(calibration_on(run));
+  }
+  [[nodiscard]] Judge judge(const std::string& path = "mine") const {
+    return {scenarios, Thresholds({root_ / path}, root_ / "shipped"), {}};
+  }
+  [[nodiscard]] JudgedRun on(const Times& times, const std::string& path = "mine") const {
+    return judge(path).judge(run_of(times));
+  }
+
+  // Measures `link` until the judge is done, with the times that each process in turn will find.
+  // The last of them lasts. Returns the verdict and the number of waits.
+  [[nodiscard]] std::pair<Verdict, int> live(const std::vector<Times>& host,
+                                             int patience = 10) const {
+    const Judge gate = judge();
+    umgate::Run run;
+    Attempt& attempt = run.attempts.emplace_back(attempt_at(scenarios.front(), {host.front()}));
+    attempt.patience = 180;
+    int waits = 0;
+    for (auto step = gate.next_step(attempt).kind; step != NextStep::done;
+         step = gate.next_step(attempt).kind) {
+      if (step == NextStep::wait && waits == patience) break;
+      waits += step == NextStep::wait ? 1 : 0;
+      add_process(attempt, host[std::min(attempt.processes.size(), host.size() - 1)],
+                  step == NextStep::wait ? 1 : 0);
+    }
+    return {gate.judge(run).verdict, waits};
+  }
+
+ private:
+  fs::path root_ = fs::temp_directory_path() / ("umgate-choice-" + std::to_string(getpid()));
+};
+
+TEST_F(ChoosingThresholds, TheModelsFileAndItsClassBothApply) {
+  EXPECT_EQ(on(healthy).verdict, Verdict::pass);
+  EXPECT_EQ(on(slowed("copy", 2.1)).verdict, Verdict::fail);
+  EXPECT_EQ(on(slowed("fault", 5.1)).verdict, Verdict::fail);
+}
+
+TEST_F(ChoosingThresholds, AUsersFileForTheModelComesFirstWhateverItsSpacesAndCase) {
+  write("mine/gpu.toml", R"("copy/kernel" = { max = 11 })", R"(gpus = ["made gpu "])");
+  EXPECT_EQ(on(slowed("copy", 1.2)).verdict, Verdict::fail);
+}
+
+TEST_F(ChoosingThresholds, AFileThatNearlyNamesTheGpuIsPointedOut) {
+  for (const std::string name : {"Made", "Made-GPU"}) {
+    write("mine/gpu.toml", R"("copy/kernel" = { max = 11 })", "gpus = [\"" + name + "\"]");
+    EXPECT_TRUE(mentions(on(healthy).notes, "it lists '" + name));
+  }
+}
+
+TEST_F(ChoosingThresholds, ACalibrationHidesNoLimitEvenIfItAloneIsNamed) {
+  const Times broken = slowed("fault", 6);
+  calibrate_into("mine/c.toml", run_of(broken));
+  EXPECT_EQ(on(broken).verdict, Verdict::fail);
+  EXPECT_EQ(on(broken, "mine/c.toml").verdict, Verdict::fail);
+}
+
+TEST_F(ChoosingThresholds, AWaiverBesideACalibrationAppliesAndIsListed) {
+  calibrate_into("mine/c.toml", run_of(healthy));
+  write("mine/waiver.toml", R"("fault/copy" = { report = true })");
+  const JudgedRun run = on(slowed("fault", 6));
+  EXPECT_EQ(run.verdict, Verdict::pass);
+  ASSERT_EQ(run.coverage.consents.size(), 1U);
+  EXPECT_EQ(run.coverage.consents.front().id, "fault/copy");
+  EXPECT_EQ(run.coverage.unjudged_groups, std::vector<std::string>{"managed"});
+}
+
+TEST_F(ChoosingThresholds, TwoCalibrationsOfOneGpuInAFolderAreRefused) {
+  calibrate_into("mine/a.toml", run_of(healthy));
+  calibrate_into("mine/b.toml", run_of(healthy));
+  EXPECT_THROW((void)judge(), InputError);
+}
+
+class Waiting : public ChoosingThresholds {
+ protected:
+  void SetUp() override {
+    ChoosingThresholds::SetUp();
+    calibrate_into("mine/c.toml", run_of(healthy));
+  }
+};
+
+TEST_F(Waiting, AGreenRunWaitsForNothing) {
+  EXPECT_EQ(live({healthy}), std::pair(Verdict::pass, 0));
+}
+
+TEST_F(Waiting, ASpellThatEndsPassesAndOneThatLastsFails) {
+  const Times spell = slowed("copy", 1.2);
+  EXPECT_EQ(live({spell, spell, spell, spell, healthy}), std::pair(Verdict::pass, 3));
+  EXPECT_EQ(live({spell}), std::pair(Verdict::fail, 10));
+  EXPECT_EQ(live({spell}, 0), std::pair(Verdict::fail, 0));
+}
+
+TEST_F(Waiting, NothingWaitsForASlowGpuAGrossLossOrABrokenLimit) {
+  EXPECT_EQ(live({slowed("kernel", 1.05)}), std::pair(Verdict::fail, 0));
+  EXPECT_EQ(live({slowed("copy", 1.9)}), std::pair(Verdict::fail, 0));
+  write("mine/gpu.toml", R"("copy/kernel" = { max = 11 })", R"(gpus = ["Made GPU"])");
+  EXPECT_EQ(live({slowed("copy", 1.2)}), std::pair(Verdict::fail, 0));
+}
+
+TEST_F(Waiting, AGoodProcessClearsNoMissThatComesAfterIt) {
+  const Times spell = slowed("copy", 1.2);
+  umgate::Run run;
+  run.attempts = {attempt_at(scenarios.front(), {healthy, healthy, spell})};
+  run.attempts.front().patience = 180;
+  EXPECT_EQ(judge().judge(run).verdict, Verdict::inconclusive);
+}
+
+TEST_F(Waiting, ALossInMostSamplesShowsThoughTheFastTenthHolds) {
+  umgate::Run run = run_of(healthy, {scenarios.front()});
+  for (Sample& sample : run.attempts.front().samples) {
+    if (sample.name == "link:copy" && sample.round > 1) sample.seconds *= 1.25;
+  }
+  EXPECT_EQ(judge().judge(run).verdict, Verdict::fail);
+}
+
+}  // namespace
+}  // namespace umgate::made
