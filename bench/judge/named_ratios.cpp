@@ -31,7 +31,7 @@ EntryIndex entries_at(const Run& run, std::size_t size) {
   return index;
 }
 
-// A partial run, or a skip, explains why one of umgate's own arms is absent. Nothing else does.
+// Whether the name is of one of umgate's own arms, whose absence a partial run or a skip explains.
 bool did_not_run(const Run& run, const Catalog& scenarios, const std::string& pattern) {
   if (run.attempts.empty() && run.inspections.empty()) return false;
   return std::ranges::any_of(scenarios, [&](const Declaration& scenario) {
@@ -47,7 +47,8 @@ struct Member {
   EntryPair entries;
 };
 
-// An entry on either side makes a member, so that one whose partner has gone is missed.
+// An entry on either side makes a member, so that it is noticed if its partner has gone. A case
+// that the benchmark skips on both sides makes none.
 std::vector<Member> members_of(const Bound& definition, const EntryIndex& index) {
   const auto& [top, bottom] = definition.entries.value();
   // A name such as "sort<int*>" is no pattern.
@@ -57,7 +58,8 @@ std::vector<Member> members_of(const Bound& definition, const EntryIndex& index)
   std::vector<Member> members;
   std::set<std::string> texts;
   for (const auto& [name, found] : index) {
-    if (found.front().entry->aggregate || name == top || name == bottom) continue;
+    const Entry& first = *found.front().entry;
+    if (first.aggregate || first.skipped || name == top || name == bottom) continue;
     // Where both patterns match, the longer one is meant: "sort/fast/8" is no size of "sort/*".
     const bool top_first = top.size() >= bottom.size();
     for (const std::string* pattern : {top_first ? &top : &bottom, top_first ? &bottom : &top}) {
@@ -82,9 +84,9 @@ std::vector<Member> members_of(const Bound& definition, const EntryIndex& index)
   std::vector<std::string> names;
   for (const auto& [name, found] : index) {
     if (name == member.entries.numerator || name == member.entries.denominator) continue;
-    // Google Benchmark appends "/manual_time" and the like, which makes the likeliest name a far
-    // one.
-    if (name.starts_with(entry + "/")) {
+    // Google Benchmark appends "/manual_time" and the like. Such a name is the likeliest, although
+    // it differs in many letters.
+    if (name.starts_with(entry + "/") && !found.front().entry->aggregate) {
       names = {name};
       break;
     }

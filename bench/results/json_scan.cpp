@@ -25,8 +25,10 @@ bool is_key(std::string_view text, std::size_t closing_quote) {
   return next != std::string_view::npos && text[next] == ':';
 }
 
+// Older versions of Google Benchmark wrote these in lower case.
 std::size_t non_finite_length(std::string_view rest) {
-  for (const std::string_view word : {"NaN", "-NaN", "Infinity", "-Infinity"}) {
+  for (const std::string_view word :
+       {"NaN", "-NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf"}) {
     if (rest.starts_with(word)) return word.size();
   }
   return 0;
@@ -46,9 +48,13 @@ std::vector<std::size_t> scan_benchmark_json(std::string& text, const fs::path& 
   for (std::size_t at = 0; at < source.size(); ++at) {
     const char c = source[at];
     if (c == '"') {
-      if (depth == 1) in_benchmarks = source.substr(at).starts_with("\"benchmarks\"");
       const std::size_t start = std::exchange(at, string_end(source, at));
       const auto word = source.substr(start, at + 1 - start);
+      if (depth == 1) in_benchmarks = word == R"("benchmarks")" && is_key(source, at);
+      if (depth == 1 && in_benchmarks && !entry_lines.empty()) {
+        throw InputError(fmt::format("{}:{}: {} stands twice; keep each run in a file of its own",
+                                     path.string(), line, word));
+      }
       if (depth == 3 && in_benchmarks && is_key(source, at)) {
         if (std::ranges::count(entry_keys, word) > 0) {
           throw InputError(
@@ -70,7 +76,7 @@ std::vector<std::size_t> scan_benchmark_json(std::string& text, const fs::path& 
       }
     } else if (c == '}' || c == ']') {
       --depth;
-    } else if (c == 'N' || c == 'I' || c == '-') {
+    } else if (depth > 0 && (c == 'N' || c == 'I' || c == 'n' || c == 'i' || c == '-')) {
       if (const std::size_t length = non_finite_length(source.substr(at))) {
         mended.append(source.substr(copied, at - copied)).append("null");
         copied = at + length;

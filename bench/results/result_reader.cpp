@@ -1,125 +1,33 @@
 #include "results/result_reader.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <limits>
-#include <set>
+#include <array>
 
 #include <umgate/error.hpp>
 
 #include "model/catalog.hpp"
+#include "results/importers/importer.hpp"
 #include "results/json_scan.hpp"
 #include "results/result_format.hpp"
+#include "results/unknown_format.hpp"
 #include "support/spelling.hpp"
 
 namespace umgate {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr std::size_t result_size_limit = 64U << 20U;
 
-// The library's message without its "[json.exception.type_error.302] ".
-std::string json_cause(const Json::exception& failure) {
-  const std::string_view message = failure.what();
-  return std::string(message.substr(message.find("] ") + 2, 300));
-}
-
-template <typename Value>
-Value field(const Json& object, const char* key) {
-  try {
-    return object.at(key).get<Value>();
-  } catch (const Json::exception& failure) {
-    throw InputError(fmt::format("\"{}\": {}", key, json_cause(failure)));
-  }
-}
-
-template <typename Value>
-Value field(const Json& object, const char* key, Value absent) {
-  return object.contains(key) ? field<Value>(object, key) : std::move(absent);
-}
-
-double seconds_in(const std::string& unit) {
-  static const std::map<std::string, double> units = {
-      {"ns", 1e-9}, {"us", 1e-6}, {"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
-  const auto found = units.find(unit);
-  if (found == units.end()) {
-    throw InputError(unknown_word("time_unit", unit, {"ms", "us", "ns", "s"}));
-  }
-  return found->second;
-}
-
-struct Aggregate {
-  std::string of;
-  std::string statistic;
-};
-
-// Files from before 2018 have no run_type, and mark aggregates by the name alone.
-std::optional<Aggregate> aggregate_in(const Json& entry, const std::string& name) {
-  const auto type = field<std::string>(entry, "run_type", "");
-  const std::size_t mark = name.rfind('_');
-  if (type == "iteration" || mark == std::string::npos) return std::nullopt;
-  static const std::set<std::string> known = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
-  Aggregate aggregate{name.substr(0, mark), name.substr(mark + 1)};
-  if (type != "aggregate" && !known.contains(aggregate.statistic)) return std::nullopt;
-  return aggregate;
-}
-
-Entry read_entry(const Json& entry, std::string name) {
-  Entry sample{std::move(name)};
-  if (field(entry, "error_occurred", false)) {
-    sample.error = field<std::string>(entry, "error_message", "no message");
-  } else if (field(entry, "skipped", false)) {
-    sample.error = field<std::string>(entry, "skip_message", "skipped");
-  } else if (entry.contains("real_time") && entry.at("real_time").is_null()) {
-    sample.seconds = std::numeric_limits<double>::quiet_NaN();
-  } else {
-    sample.seconds =
-        field<double>(entry, "real_time") * seconds_in(field<std::string>(entry, "time_unit"));
-  }
-  return sample;
-}
-
-// Collects entries. A benchmark that has only aggregates is represented by its median, or else by
-// its mean.
-class EntryCollector {
- public:
-  void add(const Json& entry, std::size_t line) {
-    auto name = field<std::string>(entry, "name");
-    const auto aggregate = aggregate_in(entry, name);
-    // Fits of complexity are no times.
-    if (aggregate && !entry.contains("real_time")) return;
-    Entry& added = entries_.emplace_back(read_entry(entry, std::move(name)));
-    added.line = line;
-    added.aggregate = aggregate.has_value();
-    if (aggregate && aggregate->statistic == "median") {
-      stand_ins_.insert_or_assign(aggregate->of, added);
-    } else if (aggregate && aggregate->statistic == "mean") {
-      stand_ins_.emplace(aggregate->of, added);
-    }
-  }
-
-  std::vector<Entry> take() {
-    for (const auto& entry : entries_) stand_ins_.erase(entry.name);
-    for (auto& [name, entry] : stand_ins_) {
-      entry.name = name;
-      entry.aggregate = false;
-      entries_.push_back(std::move(entry));
-    }
-    return std::move(entries_);
-  }
-
- private:
-  std::vector<Entry> entries_;
-  std::map<std::string, Entry> stand_ins_;
+constexpr std::array importers = {
+#define UMGATE_IMPORTER(name) name,
+#include "results/importers/list.inc"
+#undef UMGATE_IMPORTER
 };
 
 void add_sample(Attempt& attempt, const Json& entry, std::size_t line) {
-  Sample sample{read_entry(entry, field<std::string>(entry, "name")), field(entry, "bytes", 0.0),
+  Sample sample{google_benchmark_entry(entry, line), field(entry, "bytes", 0.0),
                 field<std::size_t>(entry, "process"), field<std::size_t>(entry, "round")};
-  sample.line = line;
   if (sample.process >= attempt.processes.size()) {
     throw InputError("\"process\" names no process of the context");
   }
@@ -142,7 +50,7 @@ RatioDeclaration read_ratio(const Json& entry) {
 
 using Words = std::vector<std::string>;
 
-OwnResult read_own(const Json& own, const Import& file) {
+OwnResult read_own(const Json& own, const JsonFile& file) {
   const int format = field<int>(own, "format");
   if (format < 1 || format > result_format) {
     throw InputError(fmt::format("format {} is not one that umgate {} reads; use a newer umgate",
@@ -156,7 +64,7 @@ OwnResult read_own(const Json& own, const Import& file) {
     throw InputError(unknown_word("status", status, {status_names.begin(), status_names.end()}));
   }
   return {file.path,
-          file.date,
+          field<std::string>(file.root.at("context"), "date", ""),
           field<bool>(own, "simulated"),
           field<Facts>(own, "environment"),
           field<std::string>(own, "run"),
@@ -185,62 +93,69 @@ Attempt read_attempt(const Json& own, OwnResult head) {
   return attempt;
 }
 
-// The context says which kind of result the file is.
-Result read_context(const Json& context, const fs::path& path) {
-  Import file{path, field<std::string>(context, "date", ""), {}, {}};
-  if (!context.contains("umgate")) {
-    if (context.contains("host_name")) {
-      file.facts[fact::host] = field<std::string>(context, "host_name");
-    }
-    return file;
-  }
-  const Json& own = context.at("umgate");
+Result read_own_file(JsonFile& file) {
+  const Json& own = file.root.at("context").at("umgate");
   OwnResult head = read_own(own, file);
-  if (field<std::string>(own, "scenario") != inspection_name) {
-    return read_attempt(own, std::move(head));
+  if (field<std::string>(own, "scenario") == inspection_name) {
+    return Inspection{std::move(head), field<Words>(own, "suite"),
+                      field(own, "awaits_summary", false)};
   }
-  return Inspection{std::move(head), field<Words>(own, "suite"),
-                    field(own, "awaits_summary", false)};
+  Attempt attempt = read_attempt(own, std::move(head));
+  file.for_each_benchmark([&](const Json& entry) { add_sample(attempt, entry, file.line); });
+  return attempt;
+}
+
+Result read_any_format(JsonFile& file, std::string_view text) {
+  if (file.has_benchmarks() && file.root.contains("context") &&
+      file.root.at("context").contains("umgate")) {
+    return read_own_file(file);
+  }
+  for (const auto importer : importers) {
+    if (auto import = importer(file)) return std::move(*import);
+  }
+  throw InputError(
+      "not a Google Benchmark file, nor one of nvbench: " +
+      seeming_format(text).value_or(
+          R"(it has no "benchmarks" list whose entries have a "name", a "real_time" and a "time_unit")"));
+}
+
+std::string syntax_cause(const Json::parse_error& failure, std::string_view text) {
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (start == std::string_view::npos) return "the file is empty";
+  // Broken JSON has the marks of its format too, and then the parser's message is the useful one.
+  if (const auto format = seeming_format(text); format && failure.byte <= start + 2) {
+    return "not JSON: " + *format;
+  }
+  if (failure.byte > text.size()) {
+    return "the JSON is cut short, as it is when the program that writes it is stopped";
+  }
+  return "not valid JSON (" + json_cause(failure) +
+         "). The file must be UTF-8 and not UTF-16, hold one JSON object with no other output "
+         "before "
+         "or after it, and have numbers with a decimal point and no thousands separators";
 }
 
 }  // namespace
 
 Result parse_result(std::string text, const fs::path& path) {
-  const auto lines = scan_benchmark_json(text, path);
-  Result result;
-  std::size_t line = 0;
-  const auto located = [&](const std::string& message) {
-    return InputError(line > 0 ? fmt::format("{}:{}: {}", path.string(), line, message)
-                               : fmt::format("{}: {}", path.string(), message));
+  JsonFile file{path};
+  file.benchmark_lines = scan_benchmark_json(text, path);
+  const auto located = [&](const std::string& cause) {
+    return InputError(file.line > 0 ? fmt::format("{}:{}: {}", path.string(), file.line, cause)
+                                    : fmt::format("{}: {}", path.string(), cause));
   };
   try {
-    const Json root = Json::parse(text);
-    if (!root.contains("benchmarks") || !root.at("benchmarks").is_array()) {
-      throw InputError("not a Google Benchmark file: it has no \"benchmarks\" list");
-    }
-    result = read_context(root.value("context", Json::object()), path);
-    auto* attempt = std::get_if<Attempt>(&result);
-    EntryCollector entries;
-    for (std::size_t index = 0; const auto& entry : root.at("benchmarks")) {
-      if (index < lines.size()) line = lines[index++];
-      if (!entry.is_object()) throw InputError("an entry must be an object");
-      if (attempt != nullptr) {
-        add_sample(*attempt, entry, line);
-      } else {
-        entries.add(entry, line);
-      }
-    }
-    if (auto* file = std::get_if<Import>(&result)) file->entries = entries.take();
+    file.root = Json::parse(text);
+    return read_any_format(file, text);
   } catch (const Json::parse_error& failure) {
     const auto before = std::string_view(text).substr(0, failure.byte - 1);
-    line = 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
-    throw located(json_cause(failure));
+    file.line = 1 + static_cast<std::size_t>(std::ranges::count(before, '\n'));
+    throw located(syntax_cause(failure, text));
   } catch (const Json::exception& failure) {
     throw located(json_cause(failure));
   } catch (const InputError& failure) {
     throw located(failure.what());
   }
-  return result;
 }
 
 const OwnResult* as_own(const Result& result) {

@@ -5,17 +5,19 @@
 #include <future>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include <umgate/error.hpp>
 
 #include "results/result_reader.hpp"
+#include "results/run_dates.hpp"
 
 namespace umgate {
 namespace {
 
 constexpr int folder_depth_limit = 16;
 
-// More would multiply the memory that files of the largest size take while they are parsed.
+// Each reader may hold a parsed file of the largest size, so their number bounds the memory.
 constexpr unsigned most_readers = 4;
 
 // Parsing is most of a long report's time. Of several bad files, the first in order is reported.
@@ -44,24 +46,48 @@ class Finder {
          const std::function<void(Run&&)>& take)
       : matters_(matters), take_(take) {}
 
-  // Returns the number of files.
+  // Returns the number of files and of empty runs.
   std::size_t search(const fs::path& folder, int depth) {
     if (depth > folder_depth_limit) {
       throw InputError(folder.string() + ": folders are nested more than " +
                        std::to_string(folder_depth_limit) + " deep");
     }
     std::vector<fs::path> files;
+    std::vector<fs::path> empty_runs;
     std::size_t below = 0;
     for (const auto& path : list_folder(folder)) {
       if (fs::is_directory(path)) {
         // Links such as `latest` would count a run twice.
-        if (!fs::is_symlink(path)) below += search(path, depth + 1);
+        if (fs::is_symlink(path)) continue;
+        const std::size_t found = search(path, depth + 1);
+        if (found == 0 && date_in_name(path.filename())) empty_runs.push_back(path);
+        below += found;
+        if (below > 0) below += take_empty_runs(std::exchange(empty_runs, {}), &last_seen_);
       } else if (has_extension(path, ".json")) {
+        // A pipe may be named on the command line. One that lies in a folder could block for ever.
+        if (fs::is_other(path)) throw InputError(path.string() + ": is not a regular file");
         files.push_back(path);
       }
     }
     sort_into_runs(files, folder);
-    return below + files.size();
+    return below + files.size() + take_empty_runs(empty_runs, nullptr);
+  }
+
+  // A run that stored nothing is unfinished. It is taken to be of the machine of the run `beside`
+  // it, if there is one, so that it takes its place in that machine's history.
+  std::size_t take_empty_runs(const std::vector<fs::path>& folders, const OwnResult* beside) {
+    for (const auto& folder : folders) {
+      Inspection inspection;
+      if (beside != nullptr) static_cast<OwnResult&>(inspection) = *beside;
+      inspection.path = folder;
+      inspection.run = fs::canonical(folder).filename();
+      inspection.date = date_in_name(inspection.run).value();
+      inspection.status = Status::unfinished;
+      inspection.reason = "the run is unfinished: " + folder.string() +
+                          " holds no result; the disk may have been full";
+      take_({folder, {inspection}});
+    }
+    return folders.size();
   }
 
   void sort_into_runs(const std::vector<fs::path>& files, const fs::path& folder) {
@@ -80,6 +106,7 @@ class Finder {
       if (const OwnResult* own = as_own(result)) {
         group->run_names.insert(own->run);
         group->uuids.insert(value_of(own->facts, fact::gpu_uuid));
+        if (own->facts.contains(fact::gpu_uuid)) last_seen_ = *own;
       }
       group->run.add(std::move(result));
     }
@@ -129,6 +156,7 @@ class Finder {
 
   const std::function<bool(const std::string&)>& matters_;
   const std::function<void(Run&&)>& take_;
+  OwnResult last_seen_;
 };
 
 }  // namespace
@@ -142,7 +170,10 @@ void for_each_run(const std::vector<fs::path>& paths,
     if (!fs::is_directory(path)) {
       files.push_back(path);
     } else if (finder.search(path, 0) == 0) {
-      throw InputError(path.string() + ": holds no result files, so there is nothing to judge");
+      if (!date_in_name(fs::canonical(path).filename())) {
+        throw InputError(path.string() + ": holds no result files, so there is nothing to judge");
+      }
+      finder.take_empty_runs({path}, nullptr);
     }
   }
   finder.sort_into_runs(files, {});
