@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <set>
 
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
@@ -14,6 +15,11 @@
 
 namespace umgate {
 namespace {
+
+std::set<std::string>& addresses_with_context() {
+  static std::set<std::string> addresses;
+  return addresses;
+}
 
 std::string version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
@@ -35,7 +41,9 @@ std::string cure(cudaError_t status, int driver) {
   switch (status) {
     case cudaErrorNoDevice:
       return "NVIDIA's kernel module is loaded, yet CUDA sees no GPU. After a driver upgrade, "
-             "reboot or reload the module; also check CUDA_VISIBLE_DEVICES and /dev/nvidia*";
+             "reboot or reload the module; also check CUDA_VISIBLE_DEVICES and /dev/nvidia*. On a "
+             "new "
+             "kernel, loading nvidia_uvm with uvm_disable_hmm=1 may help, and loses HMM";
     case cudaErrorStubLibrary:
       return "The libcuda that was loaded is a stub: take its folder out of LD_LIBRARY_PATH";
     case cudaErrorInsufficientDriver:
@@ -158,7 +166,14 @@ const Gpu* choose_peer(const std::vector<Gpu>& gpus, const Gpu& gpu) {
   return peer_gpu;
 }
 
-void make_current(const Gpu& gpu) { check(cudaSetDevice(gpu.ordinal), "cudaSetDevice"); }
+void make_current(const Gpu& gpu) {
+  check(cudaSetDevice(gpu.ordinal), "cudaSetDevice");
+  addresses_with_context().insert(gpu.pci_address);
+}
+
+bool has_context_on(const std::string& pci_address) {
+  return addresses_with_context().contains(pci_address);
+}
 
 Facts gpu_facts(const std::vector<Gpu>& gpus, const Gpu& gpu) {
   const auto flag = [](bool value) { return value ? "1" : "0"; };

@@ -43,6 +43,9 @@ const Gpu* choose_peer(const std::vector<Gpu>& gpus, const Gpu& gpu);
 /// Makes it the process's current GPU, which creates its context.
 void make_current(const Gpu& gpu);
 
+/// Whether `make_current` has given this process a context on the GPU at that address.
+bool has_context_on(const std::string& pci_address);
+
 Facts gpu_facts(const std::vector<Gpu>& gpus, const Gpu& gpu);
 
 /// The CUDA Toolkit that this program was built with, such as "13.0".

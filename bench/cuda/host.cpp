@@ -26,6 +26,19 @@ std::string chosen_mode(const std::string& line) {
   return open == std::string::npos ? line : line.substr(open + 1, line.find(']') - open - 1);
 }
 
+// Arm processors have no name there, only the numbers of their maker and their part.
+std::string cpu_name() {
+  const std::string text = platform::read_system_file("/proc/cpuinfo").value_or("");
+  const auto field = [&](const std::string& label) -> std::string {
+    const std::size_t colon = text.find(": ", text.find('\n' + label));
+    if (colon == std::string::npos) return "";
+    return text.substr(colon + 2, text.find('\n', colon) - colon - 2);
+  };
+  if (std::string name = field("model name"); !name.empty()) return name;
+  const std::string part = field("CPU part");
+  return part.empty() ? unknown : "Arm " + field("CPU implementer") + " part " + part;
+}
+
 void add_module_facts(Facts& facts) {
   const std::string version = first_line("/proc/driver/nvidia/version");
   const bool open = version.find("Open Kernel Module") != std::string::npos;
@@ -61,6 +74,7 @@ Facts host_facts() {
   std::array<char, 256> name{};
   Facts facts = {
       {fact::host, gethostname(name.data(), name.size() - 1) == 0 ? name.data() : unknown},
+      {fact::cpu, cpu_name()},
       {fact::kernel, first_line("/proc/sys/kernel/osrelease")},
       {fact::page_size, std::to_string(getpagesize())},
       {fact::huge_pages, chosen_mode(first_line("/sys/kernel/mm/transparent_hugepage/enabled"))},

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 
 #include "cuda/platform.hpp"
 
@@ -10,6 +12,9 @@ namespace umgate {
 namespace {
 
 using namespace nvml_abi;
+
+// Far more processes, or samples of them, than a GPU has.
+constexpr unsigned most_listed = 1024;
 
 template <typename Function, typename... Args>
 Status call(const char* name, Args... args) {
@@ -26,7 +31,7 @@ std::optional<Monitor::Link> link_from(std::optional<unsigned> generation,
 }  // namespace
 
 Monitor::Monitor(const std::string& pci_address)
-    : started_(call<Lifecycle>("nvmlInit_v2") == success) {
+    : pci_address_(pci_address), started_(call<Lifecycle>("nvmlInit_v2") == success) {
   // By address, since NVML and CUDA number the GPUs differently.
   if (!started_ || call<HandleByPciAddress>("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(),
                                             &device_) != success) {
@@ -44,6 +49,41 @@ std::optional<unsigned> Monitor::number(const char* function) const {
   return value;
 }
 
+std::optional<bool> Monitor::mode(const char* function) const {
+  unsigned current = 0;
+  unsigned pending = 0;
+  if (device_ == nullptr || call<Mode>(function, device_, &current, &pending) != success) {
+    return std::nullopt;
+  }
+  return current != 0;
+}
+
+Facts Monitor::settings() const {
+  Facts facts;
+  for (const char* key :
+       {fact::vbios, fact::ecc, fact::sm_clock, fact::memory_clock, fact::power_limit}) {
+    facts[key] = unknown;
+  }
+  if (device_ == nullptr) return facts;
+  std::array<char, 64> vbios{};
+  if (call<VbiosVersion>("nvmlDeviceGetVbiosVersion", device_, vbios.data(),
+                         static_cast<unsigned>(vbios.size() - 1)) == success) {
+    facts[fact::vbios] = vbios.data();
+  }
+  if (const auto ecc = mode("nvmlDeviceGetEccMode")) facts[fact::ecc] = *ecc ? "on" : "off";
+  for (const auto& [key, clock] :
+       {std::pair(fact::sm_clock, sm_clock), std::pair(fact::memory_clock, memory_clock)}) {
+    unsigned megahertz = 0;
+    if (call<MaxClock>("nvmlDeviceGetMaxClockInfo", device_, clock, &megahertz) == success) {
+      facts[key] = fmt::format("{} MHz", megahertz);
+    }
+  }
+  if (const auto milliwatts = number("nvmlDeviceGetEnforcedPowerLimit")) {
+    facts[fact::power_limit] = fmt::format("{} W", *milliwatts / 1000);
+  }
+  return facts;
+}
+
 Facts Monitor::facts() const {
   Facts facts = {{fact::driver, unknown},
                  {fact::link_best, unknown},
@@ -55,29 +95,66 @@ Facts Monitor::facts() const {
     facts[fact::driver] = release.data();
   }
   if (const auto link = best_link()) facts[fact::link_best] = link->text();
-  if (const auto mode = number("nvmlDeviceGetPersistenceMode")) {
-    facts["driver.persistence"] = *mode != 0 ? "on" : "off";
+  if (const auto persistence = number("nvmlDeviceGetPersistenceMode")) {
+    facts["driver.persistence"] = *persistence != 0 ? "on" : "off";
   }
-  if (const auto mode = number("nvmlDeviceGetVirtualizationMode")) {
-    facts[fact::gpu_share] = *mode == vgpu_guest ? "vGPU" : "whole";
+  if (const auto virtualization = number("nvmlDeviceGetVirtualizationMode")) {
+    facts[fact::gpu_share] = *virtualization == vgpu_guest ? "vGPU" : "whole";
   }
-  unsigned mig = 0;
-  unsigned pending = 0;
-  if (device_ != nullptr &&
-      call<MigMode>("nvmlDeviceGetMigMode", device_, &mig, &pending) == success && mig != 0) {
-    facts[fact::gpu_share] = "MIG slice";
-  }
+  if (mode("nvmlDeviceGetMigMode").value_or(false)) facts[fact::gpu_share] = "MIG slice";
+  merge(facts, settings());
   return facts;
 }
 
-std::optional<std::size_t> Monitor::processes() const {
+std::vector<unsigned> Monitor::pids(const char* function) const {
+  std::vector<Process> list(most_listed);
+  unsigned count = most_listed;
+  if (device_ == nullptr || call<Processes>(function, device_, &count, list.data()) != success) {
+    return {};
+  }
+  list.resize(count);
+  std::vector<unsigned> found(count);
+  std::ranges::transform(list, found.begin(), &Process::pid);
+  return found;
+}
+
+std::vector<Monitor::Client> Monitor::clients() const {
+  const auto computing = pids("nvmlDeviceGetComputeRunningProcesses_v3");
+  std::vector<Client> found;
+  found.reserve(computing.size());
+  for (const unsigned pid : computing) found.push_back({pid, true});
+  for (const unsigned pid : pids("nvmlDeviceGetGraphicsRunningProcesses_v3")) {
+    if (std::ranges::count(computing, pid) == 0) found.push_back({pid, false});
+  }
+  return found;
+}
+
+std::optional<unsigned> Monitor::load() const {
+  Utilization rates{};
+  if (device_ == nullptr ||
+      call<UtilizationRates>("nvmlDeviceGetUtilizationRates", device_, &rates) != success) {
+    return std::nullopt;
+  }
+  return rates.gpu;
+}
+
+std::optional<Monitor::Loads> Monitor::process_loads() const {
   if (device_ == nullptr) return std::nullopt;
-  std::array<Process, 64> list{};
-  auto count = static_cast<unsigned>(list.size());
+  const auto since = std::chrono::duration_cast<std::chrono::microseconds>(
+      std::chrono::system_clock::now().time_since_epoch() - std::chrono::seconds(1));
+  std::vector<ProcessSample> samples(most_listed);
+  unsigned count = most_listed;
   const Status status =
-      call<Processes>("nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, list.data());
-  if (status != success && status != insufficient_size) return std::nullopt;
-  return count;
+      call<ProcessSamples>("nvmlDeviceGetProcessUtilization", device_, samples.data(), &count,
+                           static_cast<std::uint64_t>(since.count()));
+  if (status != success && status != not_found) return std::nullopt;
+  samples.resize(status == success ? count : 0);
+  Loads loads;
+  for (const ProcessSample& sample : samples) {
+    unsigned& most = loads[sample.pid];
+    most = std::max({most, sample.multiprocessors, sample.memory, sample.encoder, sample.decoder});
+  }
+  return loads;
 }
 
 std::optional<std::uint64_t> Monitor::clock_reasons() const {

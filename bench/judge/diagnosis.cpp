@@ -19,6 +19,7 @@ std::vector<Part> foundations(Part part) {
     case Part::remote:
     case Part::staging:
     case Part::overlap:
+    case Part::latency:
       return {Part::link};
     case Part::placement:
       return {Part::gpu, Part::link};
@@ -54,6 +55,12 @@ const char* headline(Part part) {
       return "The host's CPU or memory is slower: check its load, clocks and NUMA node";
     case Part::peer:
       return "Traffic between the GPUs is slower: check NVLink, and ACS on the PCIe switches";
+    case Part::latency:
+      return "Round trips to the host take longer: check PCIe power management (ASPM), the IOMMU "
+             "mode and the NUMA node";
+    case Part::allocation:
+      return "Allocating memory takes longer, or a pool no longer keeps what was freed: check the "
+             "driver, and what else holds memory on the GPU";
     default:
       return nullptr;
   }

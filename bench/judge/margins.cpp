@@ -40,6 +40,8 @@ Pace pace_of(const JudgedRatio& ratio, Part part) {
     case Part::faults:
     case Part::calls:
     case Part::host:
+    case Part::latency:
+    case Part::allocation:
       return cpu_pace;
     case Part::other:
       break;
@@ -69,8 +71,9 @@ double passing_slowdown(const JudgedRatio& ratio, Part part) {
 }
 
 bool waits_for_host(Part part) {
-  constexpr std::array parts = {Part::link,      Part::remote, Part::staging, Part::overlap,
-                                Part::migration, Part::faults, Part::calls,   Part::host};
+  constexpr std::array parts = {Part::link,      Part::remote,    Part::staging, Part::overlap,
+                                Part::migration, Part::faults,    Part::calls,   Part::host,
+                                Part::latency,   Part::allocation};
   return std::ranges::count(parts, part) > 0;
 }
 

@@ -42,12 +42,13 @@ std::vector<Descriptor> lock_all(const std::set<std::string>& uuids, double wait
 // The second GPU is not the one under test, so that others have filled or reserved it is no error.
 void open_peer(std::optional<Device>& device, const Gpu& second, std::size_t size) {
   try {
+    make_current(second);
     device.emplace(second.ordinal, size);
   } catch (const CudaError& failure) {
     if (failure.status != cudaErrorDevicesUnavailable &&
         failure.status != cudaErrorMemoryAllocation)
       throw;
-    throw Skip(std::string("needs a second GPU that is free: ") + failure.what());
+    throw Busy(std::string("the second GPU is not free: ") + failure.what());
   }
 }
 
@@ -105,9 +106,9 @@ void measure_on_gpu(const Declaration& scenario, const Settings& settings,
   std::optional<Watch> watch;
   if (timed) watch.emplace(std::move(monitors), settings, attempt);
 
-  make_current(chosen);
   std::optional<Device> peer_device;
   if (paired) open_peer(peer_device, second, settings.size);
+  make_current(chosen);
   Device device(chosen.ordinal, settings.size, paired ? &*peer_device : nullptr);
   set_managed_limit(choose_managed_limit(device, paired ? *peer_device : device, settings));
   // Where the host and the GPU are coherent, PCIe is not the path that data takes.

@@ -12,65 +12,85 @@
 namespace umgate {
 namespace {
 
-constexpr double look_interval = 0.1;
-
-// The process that last held the lock may still be tearing its context down.
-constexpr double departure_time = 0.5;
+constexpr double nvml_interval = 0.1;
 
 }  // namespace
 
 Watch::Watch(std::vector<const Monitor*> monitors, const Settings& settings, Attempt& attempt)
-    : monitors_(std::move(monitors)),
-      attempt_(&attempt),
-      // NVML lists the processes of a card's every slice, and those share no multiprocessor.
-      sees_processes_(value_of(attempt.facts, fact::gpu_share) != "MIG slice") {
-  const double deadline = platform::now() + (settings.strict ? settings.wait : departure_time);
-  const auto in_use = [](const Monitor* monitor) { return monitor->processes().value_or(0) > 0; };
-  while (sees_processes_ && std::ranges::any_of(monitors_, in_use)) {
-    if (platform::now() >= deadline) {
-      saw_neighbour();
-      if (!settings.strict) return;
-      throw Busy(fmt::format("another process was still on the GPU after {} s", settings.wait));
+    : monitors_(std::move(monitors)), attempt_(&attempt) {
+  // NVML lists the processes of every slice of a card, and those share no multiprocessor.
+  if (value_of(attempt.facts, fact::gpu_share) == "MIG slice") {
+    add_once(attempt.notes, "other processes on the GPU: unknown");
+    return;
+  }
+  for (const Monitor* monitor : monitors_) neighbours_.emplace_back(*monitor);
+  wait_for_neighbours(settings);
+}
+
+void Watch::wait_for_neighbours(const Settings& settings) {
+  // What looks like a neighbour at first may be the umgate that ran just before this one.
+  const double wait = std::max(settings.strict ? settings.wait : 0, Neighbours::memory_seconds);
+  const double deadline = platform::now() + wait;
+  for (Neighbours& gpu : neighbours_) {
+    std::string names = gpu.before_work();
+    for (; !names.empty() && platform::now() < deadline; names = gpu.before_work()) {
+      platform::sleep(nvml_interval);
     }
-    platform::sleep(look_interval);
+    if (names.empty()) continue;
+    saw_neighbours(names);
+    if (settings.strict) {
+      throw Busy(
+          fmt::format("another process was still using the GPU after {} s: {}", wait, names));
+    }
   }
 }
 
-void Watch::saw_neighbour() {
+void Watch::saw_neighbours(const std::string& names) {
   Process& process = attempt_->processes.back();
   process.neighbour = true;
-  add_once(process.disturbances, "another process is on the GPU");
+  add_once(process.disturbances, "another process is using the GPU: " + names);
 }
 
 void Watch::glance() {
   latencies_.push_back(platform::memory_latency());
-  if (!last_look_ || platform::now() - *last_look_ >= look_interval) look();
+  if (!last_asked_ || platform::now() - *last_asked_ >= nvml_interval) ask_nvml();
 }
 
 void Watch::look() {
-  if (const auto link = monitors_.front()->present_link(); link && link->rate() > best_rate_) {
-    best_rate_ = link->rate();
-    attempt_->facts[fact::link_loaded] = link->text();
+  ask_nvml();
+  // Only a discrete GPU's data goes over PCIe.
+  const auto best = monitors_.front()->best_link();
+  if (best && fastest_link_ && fastest_link_->width < best->width &&
+      value_of(attempt_->facts, fact::gpu_class) == "discrete") {
+    add_once(attempt_->notes,
+             fmt::format("the link is x{}, and the GPU can do x{}. Unless its slot is that narrow, "
+                         "reseat the card",
+                         fastest_link_->width, best->width));
   }
-
-  for (const Monitor* monitor : monitors_) look_at(*monitor);
-  attempt_->processes.back().memory_latency = median(latencies_);
-  last_look_ = platform::now();
 }
 
-void Watch::look_at(const Monitor& monitor) {
-  Attempt& attempt = *attempt_;
-  // A list without this very process in it shows nobody.
-  const std::size_t processes = sees_processes_ ? monitor.processes().value_or(0) : 0;
-  if (processes == 0) add_once(attempt.notes, "other processes on the GPU: unknown");
-  if (processes > 1) saw_neighbour();
+void Watch::ask_nvml() {
+  const auto link = monitors_.front()->present_link();
+  if (link && (!fastest_link_ || link->rate() > fastest_link_->rate())) {
+    fastest_link_ = link;
+    attempt_->facts[fact::link_loaded] = link->text();
+  }
+  for (Neighbours& gpu : neighbours_) {
+    if (const std::string names = gpu.during_work(); !names.empty()) saw_neighbours(names);
+    if (!gpu.blind_spot().empty()) add_once(attempt_->notes, gpu.blind_spot());
+  }
+  for (const Monitor* monitor : monitors_) read_clock_reasons(*monitor);
+  attempt_->processes.back().memory_latency = median(latencies_);
+  last_asked_ = platform::now();
+}
 
+void Watch::read_clock_reasons(const Monitor& monitor) {
   using namespace nvml_abi;
   const auto reasons = monitor.clock_reasons();
   const auto has = [&](std::uint64_t bits) { return (reasons.value_or(0) & bits) != 0; };
-  auto& disturbances = attempt.processes.back().disturbances;
-  if (!reasons) add_once(attempt.notes, "throttling: unknown");
-  if (has(power_cap)) add_once(attempt.notes, "the GPU was at its power cap");
+  auto& disturbances = attempt_->processes.back().disturbances;
+  if (!reasons) add_once(attempt_->notes, "throttling: unknown");
+  if (has(power_cap)) add_once(attempt_->notes, "the GPU was at its power cap");
   if (has(software_thermal | hardware_thermal)) add_once(disturbances, "thermal slowdown");
   if (has(hardware_slowdown | power_brake)) add_once(disturbances, "hardware slowdown");
 }

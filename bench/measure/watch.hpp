@@ -1,39 +1,43 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "cuda/monitor.hpp"
+#include "cuda/neighbours.hpp"
 #include "measure/settings.hpp"
 #include "model/result.hpp"
 
 namespace umgate {
 
-/// Watches GPUs and the host between rounds for what would make their times mean nothing. The first
-/// GPU is the one under test.
+/// Watches the GPUs and the host between rounds, and records in the attempt whatever would make its
+/// times mean nothing. The first GPU is the one under test.
 class Watch {
  public:
-  /// Call before the process has a context. Under `strict` it waits for neighbours to leave, and
-  /// throws Busy if they do not.
+  /// Call it before the scenario puts work on the GPU. Under `strict` it waits for neighbours to
+  /// finish, and throws Busy if they do not.
   Watch(std::vector<const Monitor*> monitors, const Settings& settings, Attempt& attempt);
 
-  /// Call right after a round and its `glance`, while the link is still up to speed.
-  void look();
-
-  /// Call after each round. It reads the host's memory latency, and looks unless the last look was
-  /// recent: each costs the host some milliseconds.
+  /// Call it after each round. It reads the host's memory latency. It also asks NVML, unless it did
+  /// so recently, because that costs the host some milliseconds.
   void glance();
 
+  /// Call it right after the last round, while the link is still up to speed.
+  void look();
+
  private:
-  void saw_neighbour();
-  void look_at(const Monitor& monitor);
+  void wait_for_neighbours(const Settings& settings);
+  void saw_neighbours(const std::string& names);
+  void ask_nvml();
+  void read_clock_reasons(const Monitor& monitor);
 
   std::vector<const Monitor*> monitors_;
+  std::vector<Neighbours> neighbours_;
   Attempt* attempt_;
-  bool sees_processes_;
-  std::optional<double> last_look_;
+  std::optional<double> last_asked_;
   std::vector<double> latencies_;
-  double best_rate_ = -1;
+  std::optional<Monitor::Link> fastest_link_;
 };
 
 }  // namespace umgate

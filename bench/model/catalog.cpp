@@ -10,9 +10,9 @@
 namespace umgate {
 namespace {
 
-constexpr std::array<std::string_view, 13> part_names = {
-    "other",     "constant", "gpu",       "link",  "remote", "staging", "overlap",
-    "migration", "faults",   "placement", "calls", "host",   "peer"};
+constexpr std::array<std::string_view, 15> part_names = {
+    "other",  "constant",  "gpu",   "link", "remote", "staging", "overlap",   "migration",
+    "faults", "placement", "calls", "host", "peer",   "latency", "allocation"};
 
 // Registration runs before main, where an exception would abort with no message.
 struct Registry {

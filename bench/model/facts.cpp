@@ -1,6 +1,7 @@
 #include "model/facts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 namespace umgate {
@@ -14,6 +15,13 @@ std::string model(std::string_view name) {
   lower.erase(lower.find_last_not_of(" \t") + 1);
   constexpr std::string_view maker = "nvidia ";
   return lower.starts_with(maker) ? lower.substr(maker.size()) : lower;
+}
+
+// Files of format 1 lack these.
+bool is_recent(std::string_view key) {
+  constexpr std::array keys = {fact::cpu,      fact::vbios,        fact::ecc,
+                               fact::sm_clock, fact::memory_clock, fact::power_limit};
+  return std::ranges::find(keys, key) != keys.end();
 }
 
 }  // namespace
@@ -38,7 +46,8 @@ std::vector<FactChange> changes(const Facts& before, const Facts& after) {
   std::vector<FactChange> found;
   for (const auto& entry : all) {
     const auto read = [&](const Facts& facts) {
-      return facts.contains(entry.first) ? facts.at(entry.first) : "absent";
+      const char* missing = is_recent(entry.first) ? unknown : "absent";
+      return facts.contains(entry.first) ? facts.at(entry.first) : missing;
     };
     FactChange change{entry.first, read(before), read(after)};
     if (change.before != change.after && change.before != unknown && change.after != unknown) {

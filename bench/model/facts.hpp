@@ -36,6 +36,14 @@ inline constexpr const char* numa_bound = "numa.bound";
 inline constexpr const char* machine = "machine";
 /// The name of the program that wrote an imported file.
 inline constexpr const char* program = "program";
+// For bug reports. They are settings and limits, never readings, so they stay the same between
+// runs.
+inline constexpr const char* cpu = "host.cpu";
+inline constexpr const char* vbios = "gpu.vbios";
+inline constexpr const char* ecc = "gpu.ecc";
+inline constexpr const char* sm_clock = "gpu.max_sm_clock";
+inline constexpr const char* memory_clock = "gpu.max_memory_clock";
+inline constexpr const char* power_limit = "gpu.power_limit";
 inline constexpr const char* link_best = "link.best";
 inline constexpr const char* link_loaded = "link.under_load";
 }  // namespace fact
@@ -55,7 +63,7 @@ struct FactChange {
   std::string after;
 };
 
-/// What differs. A fact that one side could not read is no change.
+/// What differs. A fact that one side could not read, or was too old to record, is no change.
 std::vector<FactChange> changes(const Facts& before, const Facts& after);
 
 /// Whether two names mean one model: letter case, spaces at the ends and a leading "NVIDIA " do not

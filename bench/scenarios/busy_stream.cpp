@@ -3,8 +3,6 @@
 namespace umgate {
 namespace {
 
-// The kernel lasts as long as a PCIe 3 link needs for the buffer. A length taken from the measured
-// prefetch would follow it when it slows.
 void busy_stream(Arms& arms) {
   auto& buffer = arms.own<Buffer>(Memory::managed, Pattern::a);
   add_behind_and_beside(
@@ -17,6 +15,7 @@ const Registration busy_stream_scenario =
     Scenario("busy-stream", busy_stream)
         .about("A prefetch queued behind a long kernel, against one beside it on another stream")
         .group("managed")
+        .revision(2)
         .needs(Need::paging)
         .arm("prefetch-behind", Part::migration)
         .arm("prefetch-beside", Part::migration)

@@ -48,7 +48,8 @@ const Registration host_flags_scenario =
         .ratio("portable-in/pinned-in")
         .ratio("combined-in/pinned-in")
         .host_bound_ratio("combined-read/pinned-read")
-        .host_bound_ratio("pin-and-free/pinned-in");
+        // Pinning is the kernel's work, and varies twofold on an unchanged virtual machine.
+        .uncalibrated_ratio("pin-and-free/pinned-in");
 
 }  // namespace
 }  // namespace umgate

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -60,8 +61,8 @@ Pipeline& add_pipeline(Arms& arms, const std::string& suffix, Memory memory, std
 void overlap(Arms& arms) {
   const std::size_t count = arms.device().count();
   Pipeline& pinned = add_pipeline(arms, "", Memory::pinned, count);
-  // A quarter of the size, since pageable copies take four to eight times as long.
-  add_pipeline(arms, "-pageable", Memory::pageable, count / 4);
+  // At most 8 MiB, since pageable copies take up to ten times as long.
+  add_pipeline(arms, "-pageable", Memory::pageable, std::min<std::size_t>(count / 4, 2U << 20U));
 
   // The pipeline gains little where the host cannot carry both directions at once. A copy beside a
   // kernel of about its length gains on any machine with a copy engine.
@@ -77,6 +78,7 @@ const Registration overlap_scenario =
     Scenario("overlap", overlap)
         .about("Copies and kernels in chunks over streams, against one after another")
         .group("transfer")
+        .revision(2)
         .needs(Need::copy_engine)
         .arm("serial", Part::link)
         .arm("overlapped", Part::overlap)

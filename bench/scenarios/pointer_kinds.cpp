@@ -27,6 +27,9 @@ constexpr std::array kinds = {
 constexpr std::size_t probe_count = 16 * page_stride + 3;
 constexpr std::size_t queries = 1000;
 
+// Both arms are the same call, so a slower CPU cancels out and the margin can be 10%, not 15%.
+constexpr double query_scale = 10.0 / 15;
+
 void check_class(const Buffer& buffer, const Kind& kind, std::size_t index) {
   if (buffer.classify(index) == kind.type) return;
   throw DataError("wrong data: CUDA misclassifies element " + std::to_string(index) + " of " +
@@ -79,8 +82,8 @@ const Registration pointer_kinds_scenario =
         .arm("device-query", Part::calls)
         .arm("pinned-query", Part::calls)
         .arm("pageable-query", Part::calls)
-        .host_bound_ratio("pinned-query/device-query")
-        .host_bound_ratio("pageable-query/device-query");
+        .host_bound_ratio("pinned-query/device-query", query_scale)
+        .host_bound_ratio("pageable-query/device-query", query_scale);
 
 }  // namespace
 }  // namespace umgate

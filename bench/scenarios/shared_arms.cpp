@@ -1,6 +1,8 @@
 #include "shared_arms.hpp"
 
+#include <algorithm>
 #include <array>
+#include <limits>
 
 namespace umgate {
 
@@ -56,12 +58,39 @@ void produce_on_gpu(Buffer& buffer) {
   buffer.fill_on_gpu(Pattern::a);
 }
 
-void add_behind_and_beside(Arms& arms, const char* behind, const char* beside, double seconds,
+double trial_seconds(Device& device, const Arm::Action& prepare, const Arm::Action& work) {
+  const auto make_event = [] {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDefault), "cudaEventCreateWithFlags");
+    return detail::Owned<cudaEvent_t>(event);
+  };
+  const auto start = make_event();
+  const auto stop = make_event();
+  float shortest = std::numeric_limits<float>::infinity();
+  for (int trial = 0; trial < 3; ++trial) {
+    if (prepare) prepare();
+    device.synchronize();
+    check(cudaEventRecord(start.get(), device.stream().get()), "cudaEventRecord");
+    work();
+    check(cudaEventRecord(stop.get(), device.stream().get()), "cudaEventRecord");
+    device.synchronize();
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cudaEventElapsedTime");
+    shortest = std::min(shortest, milliseconds);
+  }
+  return shortest / 1e3;
+}
+
+void add_behind_and_beside(Arms& arms, const char* behind, const char* beside, double usual_seconds,
                            const Arm::Action& prepare,
                            const std::function<void(const Stream&)>& transfer,
                            const Arm::Action& verify) {
   const Stream& main = arms.device().stream();
   const Stream& side = arms.own<Stream>();
+  const double alone = trial_seconds(arms.device(), prepare, [&] { transfer(main); });
+  // Checking also poisons the trial's output, which the first sample must not find in place.
+  if (verify) verify();
+  const double seconds = std::clamp(usual_seconds, alone / 4, alone * 4);
   arms.add(behind).prepare(prepare).verify(verify).time([&main, seconds, transfer] {
     main.launch_spin(seconds);
     transfer(main);

@@ -28,9 +28,16 @@ void produce_on_gpu(Buffer& buffer);
 /// An arm that times `copy`.
 Copy& add_copy(Arms& arms, const char* name, Copy& copy);
 
-/// Two arms that time a transfer and a kernel that spins for `seconds`: `behind` queues them on one
-/// stream, and `beside` on two. `prepare` may be empty.
-void add_behind_and_beside(Arms& arms, const char* behind, const char* beside, double seconds,
+/// The shortest of a few timings of what `work` queues on the device's stream, in seconds. It is
+/// for sizing a scenario's work before its arms run. `prepare` may be empty.
+double trial_seconds(Device& device, const Arm::Action& prepare, const Arm::Action& work);
+
+/// Two arms that time a transfer and a spinning kernel: `behind` queues them on one stream, and
+/// `beside` on two. `prepare` may be empty.
+///
+/// Overlap shows only if the two are of like length, so the spin is kept within a factor of four of
+/// the transfer's measured time. Inside that range it is `usual_seconds`, which noise cannot move.
+void add_behind_and_beside(Arms& arms, const char* behind, const char* beside, double usual_seconds,
                            const Arm::Action& prepare,
                            const std::function<void(const Stream&)>& transfer,
                            const Arm::Action& verify = {});

@@ -92,7 +92,8 @@ struct Copy {
     for (const Span* span : {&to, &from}) {
       if (span->owner) trace::touched(*span->owner);
     }
-    double total = engine_seconds;
+    const auto [first_source, first_target] = route(0);
+    double total = engine_seconds * (first_source == first_target ? 1 : faults().slow_wake);
     for (std::size_t offset = 0; offset < to.bytes;) {
       const std::size_t bytes = std::min(reach_of(to, offset), reach_of(from, offset));
       const auto [source, target] = route(offset);

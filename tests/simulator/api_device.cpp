@@ -28,6 +28,8 @@ std::optional<int> attribute_of(cudaDeviceAttr attribute) {
       return m.paradigm == Paradigm::ats && !m.integrated;
     case cudaDevAttrIntegrated:
       return m.integrated;
+    case cudaDevAttrMemoryPoolsSupported:
+      return !m.vgpu;
     case cudaDevAttrAsyncEngineCount:
       return 3;
     case cudaDevAttrL2CacheSize:

@@ -13,7 +13,7 @@ using namespace umgate::simulator;
 namespace {
 
 constexpr std::size_t host_capacity = mebibyte << 18U;
-constexpr double allocation_seconds = 20e-6;
+constexpr double allocation_seconds = 60e-6;
 constexpr double pin_rate = 3e9;
 constexpr double unpin_rate = 8e9;
 
@@ -46,6 +46,9 @@ cudaError_t take_back(Allocation& allocation) {
     spend_pinning(allocation.bytes, unpin_rate);
   } else {
     spend(allocation_seconds);
+  }
+  if (allocation.kind == Kind::pinned && faults().pin_leak) {
+    [[maybe_unused]] const std::byte* const leaked = allocation.backing_mapping.release();
   }
   release(allocation);
   return status;

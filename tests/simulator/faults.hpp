@@ -17,6 +17,9 @@ struct Faults {
   double slow_launch = 1;
   double slow_pinning = 1;
   double slow_remote = 1;
+  double slow_wake = 1;
+  double slow_translation = 1;
+  double slow_pool_growth = 1;
   double busy_host = 1;
   double noise = 0.003;
 
@@ -32,6 +35,14 @@ struct Faults {
   bool hmm_off = false;
   bool corrupt = false;
   bool neighbour = false;
+  bool late_neighbour = false;
+  bool game = false;
+  bool container = false;
+  bool no_process_loads = false;
+  bool no_loads = false;
+  bool pool_uncached = false;
+  bool pool_hoards = false;
+  bool pin_leak = false;
   bool sticky_error = false;
   bool crash_at_exit = false;
   bool force_sysmem = false;

@@ -101,7 +101,10 @@ const std::byte* KernelRun::load(const void* pointer, std::size_t bytes) {
   if (outcome.served_by == device_) {
     stalled_ += local_latency * faults().slow_gpu;
   } else if (outcome.served_by == host) {
-    stalled_ += host_latency * faults().slow_link * faults().slow_remote;
+    const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(pointer) / page_bytes;
+    const double translation =
+        std::exchange(last_page_, page) == page ? 1 : faults().slow_translation;
+    stalled_ += host_latency * faults().slow_link * faults().slow_remote * translation;
   } else {
     stalled_ += peer_latency * faults().slow_peer;
   }

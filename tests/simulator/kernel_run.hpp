@@ -43,6 +43,7 @@ class KernelRun {
   void transfer(Processor place, Access access, std::size_t bytes);
 
   int device_;
+  std::uintptr_t last_page_ = 0;
   double stalled_ = 0;
   double local_ = 0;
   double inbound_ = 0;

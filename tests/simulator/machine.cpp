@@ -52,6 +52,21 @@ void wsl2(Machine& m) {
   m.staging_in_rate = m.staging_out_rate = 14e9;
 }
 
+void desktop(Machine& m) {
+  wsl2(m);
+  m.paradigm = Paradigm::hmm;
+  m.kernel_module = true;
+  m.desktop = true;
+}
+
+// A T4 in a narrow slot, which gets the same share of its link as in a wide one.
+template <unsigned width>
+void narrow_slot(Machine& m) {
+  m.link_width = width;
+  m.link_in_rate *= width / 16.0;
+  m.link_out_rate *= width / 16.0;
+}
+
 void gh200(Machine& m) {
   h100(m);
   m.gpu_name = "NVIDIA GH200 480GB";
@@ -134,6 +149,9 @@ constexpr Entry catalogue[] = {
     {"t4", [](Machine&) {}},
     {"h100", h100},
     {"wsl2", wsl2},
+    {"desktop", desktop},
+    {"x4", narrow_slot<4>},
+    {"x1", narrow_slot<1>},
     {"gh200", gh200},
     {"gb10", gb10},
     {"dual-gpu", dual_gpu},

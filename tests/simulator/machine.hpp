@@ -31,8 +31,10 @@ struct Machine {
   Paradigm paradigm = Paradigm::hmm;
   bool integrated = false;
   bool vgpu = false;
+  bool desktop = false;  ///< Whether a compositor and an idle daemon have contexts on the GPU.
   bool has_mig = false;
   unsigned link_generation = 3;  ///< 0 where PCIe is not the data path.
+  unsigned link_width = 16;      ///< The slot's. The card can do x16.
 
   cudaError_t init_status = cudaSuccess;
   int driver_cuda_version = CUDART_VERSION;

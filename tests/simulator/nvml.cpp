@@ -10,6 +10,7 @@
 #include "cuda/platform.hpp"
 #include "faults.hpp"
 #include "machine.hpp"
+#include "other_processes.hpp"
 #include "runtime.hpp"
 #include "timing.hpp"
 
@@ -25,8 +26,7 @@ using namespace nvml_abi;
 constexpr Status uninitialized = 1;
 constexpr Status invalid_argument = 2;
 constexpr Status version_mismatch = 18;
-constexpr unsigned link_width = 16;
-constexpr unsigned neighbour_pid = 4'194'305;  // Above the largest that Linux hands out.
+constexpr unsigned card_width = 16;
 
 DeviceRecord records[most_gpus] = {{0}, {1}};
 int users = 0;
@@ -87,7 +87,9 @@ Reading current_generation(int device) {
   return on_pcie(link_awake(device) && !faults().link_gen1 ? machine().link_generation : 1);
 }
 Reading best_generation(int) { return on_pcie(machine().link_generation); }
-Reading width(int) { return on_pcie(link_width); }
+Reading current_width(int) { return on_pcie(machine().link_width); }
+Reading best_width(int) { return on_pcie(card_width); }
+Reading power_limit(int) { return 70'000; }
 Reading persistence(int) { return machine().kernel_module ? Reading(1) : std::nullopt; }
 Reading virtualization(int) { return machine().vgpu ? vgpu_guest : 0; }
 
@@ -116,17 +118,80 @@ Status clock_reasons(Handle device, std::uint64_t* reasons) {
   });
 }
 
+Status ecc_mode(Handle device, unsigned* current, unsigned* pending) {
+  return checked(device != nullptr && current != nullptr && pending != nullptr, [&] {
+    if (machine().desktop) return not_supported;
+    *current = *pending = 1;
+    return success;
+  });
+}
+
+Status vbios_version(Handle device, char* text, unsigned length) {
+  return checked(device != nullptr && text != nullptr, [&] {
+    const std::string version = "90.04.00.00.01";
+    if (length <= version.size()) return insufficient_size;
+    std::memcpy(text, version.c_str(), version.size() + 1);
+    return success;
+  });
+}
+
+Status max_clock(Handle device, unsigned clock, unsigned* megahertz) {
+  return checked(device != nullptr && megahertz != nullptr, [&] {
+    *megahertz =
+        clock == memory_clock ? static_cast<unsigned>(machine().memory_clock_khz / 1000) : 1590;
+    return success;
+  });
+}
+
+// A container is shown the host's id for this process, not the one that it knows itself by.
+std::vector<OtherProcess> all_processes(Handle device) {
+  auto all = other_processes(device->cuda_ordinal);
+  if (!context(device->cuda_ordinal).exists) return all;
+  const unsigned pid = faults().container ? 4'194'309 : static_cast<unsigned>(getpid());
+  all.push_back({pid, "umgate", true, false, link_awake(device->cuda_ordinal) ? 60U : 0U});
+  return all;
+}
+
+// Copies `found` out as NVML does: where there is too little room, only the count is set.
+template <typename Item>
+Status hand_over(const std::vector<Item>& found, unsigned* count, Item* list) {
+  const unsigned room = list != nullptr ? *count : 0;
+  *count = static_cast<unsigned>(found.size());
+  if (room < found.size()) return insufficient_size;
+  std::copy(found.begin(), found.end(), list);
+  return success;
+}
+
+template <bool OtherProcess::*kind>
 Status processes(Handle device, unsigned* count, Process* list) {
   return checked(device != nullptr && count != nullptr, [&] {
-    std::vector<unsigned> pids;
-    if (faults().neighbour || (faults().second_gpu_busy && device->cuda_ordinal == 1))
-      pids.push_back(neighbour_pid);
-    if (context(device->cuda_ordinal).exists) pids.push_back(static_cast<unsigned>(getpid()));
-    const unsigned room = list != nullptr ? *count : 0;
-    *count = static_cast<unsigned>(pids.size());
-    if (room < pids.size()) return insufficient_size;
-    for (const unsigned pid : pids) *list++ = {pid, 128 * mebibyte, ~0U, ~0U};
+    std::vector<Process> found;
+    for (const OtherProcess& process : all_processes(device)) {
+      if (process.*kind) found.push_back({process.pid, 128 * mebibyte, ~0U, ~0U});
+    }
+    return hand_over(found, count, list);
+  });
+}
+
+Status utilization(Handle device, Utilization* rates) {
+  return checked(device != nullptr && rates != nullptr, [&] {
+    if (faults().no_loads) return not_supported;
+    *rates = {};
+    for (const OtherProcess& process : all_processes(device)) {
+      rates->gpu = std::min(rates->gpu + process.load, 100U);
+    }
     return success;
+  });
+}
+
+Status process_samples(Handle device, ProcessSample* list, unsigned* count, std::uint64_t since) {
+  return checked(device != nullptr && count != nullptr, [&] {
+    if (faults().no_loads || faults().no_process_loads) return not_supported;
+    std::vector<ProcessSample> found;
+    for (const OtherProcess& process : all_processes(device)) {
+      if (process.load > 0) found.push_back({process.pid, since + 1, process.load, 0, 0, 0});
+    }
+    return found.empty() ? not_found : hand_over(found, count, list);
   });
 }
 
@@ -151,14 +216,23 @@ void* look_up(std::string_view name) {
       {"nvmlDeviceGetHandleByPciBusId_v2", symbol<HandleByPciAddress>(handle_by_address)},
       {"nvmlDeviceGetCurrPcieLinkGeneration", symbol<Number>(number<current_generation>)},
       {"nvmlDeviceGetMaxPcieLinkGeneration", symbol<Number>(number<best_generation>)},
-      {"nvmlDeviceGetCurrPcieLinkWidth", symbol<Number>(number<width>)},
-      {"nvmlDeviceGetMaxPcieLinkWidth", symbol<Number>(number<width>)},
+      {"nvmlDeviceGetCurrPcieLinkWidth", symbol<Number>(number<current_width>)},
+      {"nvmlDeviceGetMaxPcieLinkWidth", symbol<Number>(number<best_width>)},
       {"nvmlDeviceGetPersistenceMode", symbol<Number>(number<persistence>)},
       {"nvmlDeviceGetVirtualizationMode", symbol<Number>(number<virtualization>)},
       {"nvmlSystemGetConfComputeState", symbol<Confidential>(confidential_state)},
-      {"nvmlDeviceGetMigMode", symbol<MigMode>(mig_mode)},
+      {"nvmlDeviceGetMigMode", symbol<Mode>(mig_mode)},
+      {"nvmlDeviceGetEccMode", symbol<Mode>(ecc_mode)},
+      {"nvmlDeviceGetVbiosVersion", symbol<VbiosVersion>(vbios_version)},
+      {"nvmlDeviceGetMaxClockInfo", symbol<MaxClock>(max_clock)},
+      {"nvmlDeviceGetEnforcedPowerLimit", symbol<Number>(number<power_limit>)},
+      {"nvmlDeviceGetUtilizationRates", symbol<UtilizationRates>(utilization)},
+      {"nvmlDeviceGetProcessUtilization", symbol<ProcessSamples>(process_samples)},
       {"nvmlDeviceGetCurrentClocksEventReasons", symbol<ClockReasons>(clock_reasons)},
-      {"nvmlDeviceGetComputeRunningProcesses_v3", symbol<Processes>(processes)},
+      {"nvmlDeviceGetComputeRunningProcesses_v3",
+       symbol<Processes>(processes<&OtherProcess::computes>)},
+      {"nvmlDeviceGetGraphicsRunningProcesses_v3",
+       symbol<Processes>(processes<&OtherProcess::draws>)},
   };
   for (const auto& [known, function] : symbols) {
     if (known == name) return function;

@@ -223,6 +223,8 @@ bool has_finished(const Ticket& ticket) {
   return true;
 }
 
+bool was_synchronized(const Ticket& ticket) { return ticket->synchronized; }
+
 double end_time(const Ticket& ticket) { return ticket->end; }
 
 unsigned outstanding_kernels() { return schedule().outstanding_kernels; }

@@ -66,6 +66,8 @@ cudaError_t finish_everything();
 
 /// Whether the work has ended by now; if so, the host counts as synchronized with it.
 bool has_finished(const Ticket& ticket);
+/// Whether the host has already waited for the work, or seen it finished.
+bool was_synchronized(const Ticket& ticket);
 double end_time(const Ticket& ticket);
 
 /// Kernels that the host has not synchronized with.

@@ -5,6 +5,7 @@
 #include "cuda/platform.hpp"
 #include "faults.hpp"
 #include "machine.hpp"
+#include "other_processes.hpp"
 
 namespace umgate::platform {
 
@@ -48,6 +49,17 @@ Files all_files() {
        wsl ? "6.6.87.2-microsoft-standard-WSL2\n" : "6.8.0-60-generic\n"},
       {"/sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n"},
   };
+  files["/proc/cpuinfo"] = machine().paradigm == Paradigm::ats
+                               ? "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n"
+                               : "processor\t: 0\nmodel name\t: Simulated CPU\n";
+  if (!faults().container) files["/proc/2/comm"] = "kthreadd\n";
+  for (int device = 0; device < machine().gpus; ++device) {
+    for (const OtherProcess& process : other_processes(device)) {
+      // In a container, the host's id may be that of some other process.
+      files["/proc/" + std::to_string(process.pid) + "/comm"] =
+          faults().container ? "unrelated\n" : process.name + '\n';
+    }
+  }
   if (!wsl) files["/sys/class/iommu/dmar0/uevent"] = "";
   if (machine().kernel_module) add_driver_files(files);
   for (int device = 0; machine().kernel_module && device < machine().gpus; ++device) {

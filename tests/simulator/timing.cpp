@@ -7,6 +7,7 @@
 #include "diagnostics.hpp"
 #include "faults.hpp"
 #include "machine.hpp"
+#include "other_processes.hpp"
 #include "random.hpp"
 #include "replay.hpp"
 
@@ -34,7 +35,7 @@ double noisy(double seconds) {
 void spend(double seconds) { wait_until(host_time() + noisy(seconds)); }
 
 double disturbed(double seconds) {
-  const double stolen = faults().neighbour ? 0.8 * lasting<Conditions>().random.uniform() : 0;
+  const double stolen = gpu_is_shared() ? 0.8 * lasting<Conditions>().random.uniform() : 0;
   return noisy(seconds) * (1 + stolen);
 }
 

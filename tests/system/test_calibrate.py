@@ -160,11 +160,12 @@ def test_a_ratio_that_follows_the_host_gets_a_wider_margin(box: Sandbox) -> None
 
 
 def test_a_call_of_microseconds_may_drift_but_not_block(box: Sandbox) -> None:
-    box.sim("run", "async-copy", size=SIZE, results="baseline")
-    made = box.sim("calibrate", "baseline", "--output", "c.toml")
-    assert "60.0%" in made.out
-    run = box.sim("run", "async-copy", size=SIZE, thresholds="c.toml", sim_fault="pinned-staged")
-    assert run.code == 1
+    variables = {"size": SIZE, "thresholds": shipped_bounds_at(box, SIZE, "discrete")}
+    box.sim("run", "async-copy", "link", results="baseline", **variables)
+    assert box.sim("calibrate", "baseline", "--output", "bounds/mine.toml").code == 0
+    assert "enqueue" not in (box.folder / "bounds" / "mine.toml").read_text()
+    assert box.sim("run", "async-copy", sim_fault="slow-staging:3", **variables).code == 0
+    assert box.sim("run", "async-copy", sim_fault="pinned-staged", **variables).code == 1
 
 
 def test_work_that_stopped_happening_is_no_gain(box: Sandbox) -> None:

@@ -147,7 +147,7 @@ def test_a_neighbour_is_noted_or_under_strict_inconclusive(box: Sandbox) -> None
     run = box.sim("run", "cold", sim_fault="neighbour", **small(box))
     assert (run.code, run.scenario("cold")["disturbances"]) == (
         0,
-        ["another process is on the GPU"],
+        ["another process is using the GPU: trainer (pid 4194305)"],
     )
     assert box.sim("check", box.latest, "--strict", **small(box)).code == 4
     assert box.sim("run", "cold", "--strict", sim_fault="neighbour", **small(box)).code == 4

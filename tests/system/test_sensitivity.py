@@ -50,6 +50,8 @@ CALIBRATED = [
     ("system-allocated", "gh200", "slow-remote:1.3", "malloc-cold/cold mmap-cold/cold"),
     ("discard", "t4", "slow-prefetch:1.3", "output-prefetched/output-discarded"),
     ("oversubscription", "t4", "slow-fault:1.3", "sweep-evicting/sweep-fitting"),
+    ("latency", "t4", "slow-wake:2", "small-in/chase-device small-out/chase-device"),
+    ("memory-pool", "t4", "slow-pool-growth:1.3", "pool-released/device-malloc"),
     ("peer-access", "dual-gpu", "slow-peer:1.3", "peer-copy/staged-copy chase-peer/chase-local"),
     ("peer-migration", "dual-gpu", "advice-ignored", "both-migrating/both-duplicated"),
 ]

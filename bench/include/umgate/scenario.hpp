@@ -15,18 +15,20 @@ inline constexpr std::size_t default_size = 16'777'827 * sizeof(float);
 /// The part of the machine that sets an arm's time. A failure is traced to its cause by these.
 enum class Part {
   other,
-  constant,   ///< Nothing: a floor computed from the hardware's peak rate.
-  gpu,        ///< Kernels on the GPU's own memory.
-  link,       ///< Copies of pinned memory.
-  remote,     ///< Kernels on the host's memory.
-  staging,    ///< Copies of pageable memory.
-  overlap,    ///< Work that should run at the same time.
-  migration,  ///< Prefetches.
-  faults,     ///< Migration on demand.
-  placement,  ///< Work that is fast only if its pages were put in the right place.
-  calls,      ///< The host's time inside the driver.
-  host,       ///< The CPU on its own memory.
-  peer,       ///< Traffic between two GPUs.
+  constant,    ///< Nothing: a floor computed from the hardware's peak rate.
+  gpu,         ///< Kernels on the GPU's own memory.
+  link,        ///< Copies of pinned memory.
+  remote,      ///< Kernels on the host's memory.
+  staging,     ///< Copies of pageable memory.
+  overlap,     ///< Work that should run at the same time.
+  migration,   ///< Prefetches.
+  faults,      ///< Migration on demand.
+  placement,   ///< Work that is fast only if its pages were put in the right place.
+  calls,       ///< The host's time inside the driver.
+  host,        ///< The CPU on its own memory.
+  peer,        ///< Traffic between two GPUs.
+  latency,     ///< Single round trips between the GPU and the host.
+  allocation,  ///< Getting and freeing memory.
 };
 
 /// What a scenario is skipped without.
