@@ -14,13 +14,13 @@ umgate_add_folder(thresholds LINKS model USES nlohmann_json::nlohmann_json)
 umgate_add_folder(judge LINKS results thresholds)
 umgate_add_folder(report LINKS judge USES Boost::headers nlohmann_json::nlohmann_json)
 umgate_add_folder(publish LINKS report USES nlohmann_json::nlohmann_json)
-umgate_add_folder(cuda LINKS model EXCEPT "/platform[a-z_]*\\.cpp$")
-umgate_add_folder(measure LINKS cuda USES benchmark::benchmark)
+umgate_add_folder(cuda TIMED LINKS model EXCEPT "/platform[a-z_]*\\.cpp$")
+umgate_add_folder(measure TIMED LINKS cuda USES benchmark::benchmark)
 umgate_add_folder(cli LINKS publish measure USES Boost::program_options
                   EXCEPT "/main\\.cpp$")
 target_include_directories(umgate_cuda_headers INTERFACE ../kernels)
-# The host's loops are timed, so they are optimised alike in every build type.
-set_source_files_properties(cuda/buffer.cpp cuda/platform_memory.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# The host's loops over buffers are what some arms time.
+umgate_always_optimise(cuda/buffer.cpp cuda/platform_memory.cpp)
 
 # Every folder in one archive: all but the scenarios, main, and what the simulator stands in for.
 get_property(folder_objects DIRECTORY PROPERTY UMGATE_FOLDER_OBJECTS)

@@ -27,7 +27,7 @@ jobs:
       - run: curl -fsSL -o /tmp/keyring.deb "$KEYRING" && dpkg -i /tmp/keyring.deb
       - run: apt-get update && apt-get install -y cuda-minimal-build-13-0 cuda-nvtx-13-0
       - run: echo /usr/local/cuda/bin >>"$GITHUB_PATH"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - uses: actions/checkout@v6

@@ -15,6 +15,15 @@ inputs:
   setup:
     description: Whether to install the build's dependencies first, as a hosted runner needs
     default: 'false'
+  patience:
+    description: Seconds that each GPU may wait for a slow host to recover; overrides UMGATE_PATIENCE
+    default: ''
+  job-minutes:
+    description: The job's timeout-minutes; the patience is cut so that the job ends in time
+    default: '60'
+  scenarios:
+    description: For calibrate, the scenarios and labels to calibrate again; with none, all
+    default: ''
   runners:
     description: For plan and fleet, the runner list
     default: .github/umgate/runners.txt
@@ -50,14 +59,18 @@ runs:
         merge-multiple: true
         path: ${{ runner.temp }}/umgate-received-${{ github.run_id }}-${{ github.run_attempt }}
 
+    # With exec, the script is the process that the runner signals when it cancels the job.
     - id: task
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/main"'
+      run: exec "$GITHUB_ACTION_PATH/main"
       env:
         INPUT_TASK: ${{ inputs.task }}
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_TREE: ${{ inputs.tree }}
         INPUT_SETUP: ${{ inputs.setup }}
+        INPUT_PATIENCE: ${{ inputs.patience }}
+        INPUT_JOB_MINUTES: ${{ inputs.job-minutes }}
+        INPUT_SCENARIOS: ${{ inputs.scenarios }}
         INPUT_RUNNERS: ${{ inputs.runners }}
         INPUT_ONLY: ${{ inputs.only }}
         INPUT_GATE_RESULT: ${{ inputs.gate-result }}

@@ -19,6 +19,6 @@ build() (
 
 # Sets what use_tree sets, from the input or from a new build.
 find_or_build_tree() {
-  if [[ -z $INPUT_TREE ]]; then build "$scratch/build"; fi
+  if [[ -z $INPUT_TREE ]]; then supervise build "$scratch/build"; fi
   use_tree "${INPUT_TREE:-$scratch/build}"
 }

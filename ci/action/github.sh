@@ -1,5 +1,5 @@
 # The job's log, summary, annotations, outputs and artifact.
-# shellcheck shell=bash source-path=SCRIPTDIR
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2034 # The tasks read what is set here.
 
 ci=$(realpath "$GITHUB_ACTION_PATH/..")
 # shellcheck source=../common.sh
@@ -20,6 +20,7 @@ echo "::stop-commands::$token"
 
 finish() {
   local code=$?
+  rm -rf "$temporary"
   # The upload follows links, and would hold a run twice through `latest`.
   find "$upload" -type l -delete
   if ((code != 0)) && ! grep -q '^::error' "$annotations"; then
@@ -30,19 +31,13 @@ finish() {
 }
 trap finish EXIT
 
-# complain MESSAGE: an error in the log, the annotations and the summary.
+# complain MESSAGE: replaces the plain one, so that an error reaches the annotations and the summary.
 complain() {
   local text=${1//[[:cntrl:]]/ }
   echo "error: $text"
   echo "::error title=umgate::${text//%/%25}" >>"$annotations"
   # Markdown shows an indented line as it is.
   printf '\n**Error**\n\n    %s\n\n' "$text" >>"$GITHUB_STEP_SUMMARY"
-}
-
-# In place of the plain one, whose message would reach the log alone.
-die() {
-  complain "$2"
-  exit "$1"
 }
 
 # check_label LABEL WHERE: a label also names folders and artifacts, and goes into JSON as it is.
@@ -61,6 +56,15 @@ keep() {
     "folder=$folder" >>"$GITHUB_OUTPUT"
 }
 
+# supervise_then FUNCTION COMMAND...: runs a long command, and sets `status` if it fails. Then it
+# calls the function, even if the job was cancelled meanwhile.
+supervise_then() {
+  after_stop=$1
+  supervise "${@:2}" || status=$?
+  after_stop=true
+  "$1"
+}
+
 # write_reports REPORT_COMMAND...
 write_reports() {
   "$@" --format annotations >>"$annotations"
@@ -71,5 +75,11 @@ write_reports() {
 }
 
 check_label "$INPUT_LABEL" "the input 'label'"
+[[ $INPUT_JOB_MINUTES =~ ^[1-9][0-9]{0,5}$ ]] ||
+  die 2 "the input 'job-minutes': '$INPUT_JOB_MINUTES' is not a number of minutes"
+[[ $INPUT_PATIENCE =~ ^[0-9]*$ ]] ||
+  die 2 "the input 'patience': '$INPUT_PATIENCE' is not a number of seconds"
+export UMGATE_DEADLINE=${UMGATE_DEADLINE:-$(($(date +%s) + 60 * INPUT_JOB_MINUTES))}
+export UMGATE_PATIENCE=${INPUT_PATIENCE:-${UMGATE_PATIENCE:-}}
 make_thresholds_absolute
 default_to_strict

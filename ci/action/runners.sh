@@ -9,7 +9,8 @@ read_runners() {
   declare -gA entry_of
   [[ -f $1 ]] || die 2 "$1: there is no such runner list"
   while IFS= read -r line || [[ -n $line ]]; do
-    ((++number))
+    # Editors on Windows may begin a file with a byte-order mark.
+    if ((++number == 1)); then line=${line#$'\xEF\xBB\xBF'}; fi
     IFS=$' \t\r' read -ra words <<<"${line%%#*}"
     ((${#words[@]} > 0)) || continue
     label=${words[0]} machine='' count=''

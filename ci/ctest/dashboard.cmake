@@ -26,7 +26,12 @@ endif()
 # Without QUIET, CTest prints the header and so the token.
 ctest_submit(SUBMIT_URL "$ENV{UMGATE_CDASH_URL}" ${header} QUIET RETURN_VALUE submission)
 
-if(NOT submission EQUAL 0)
+# CDash 3.1 and older refuse a file with HTTP 200. CTest then returns 0, and only its log tells.
+file(GLOB log "${CTEST_BINARY_DIRECTORY}/Testing/Temporary/LastSubmit*.log")
+if(log)
+  file(STRINGS "${log}" refusals REGEX "Errors occurred during submission")
+endif()
+if(refusals OR NOT submission EQUAL 0)
   message(FATAL_ERROR "The results did not reach CDash")
 endif()
 message("Submitted to CDash as ${CTEST_BUILD_NAME} on ${CTEST_SITE}")

@@ -1,4 +1,4 @@
-# Writes tight bounds for each GPU, as artifacts. Commit the .toml files to .github/umgate.
+# Writes tight bounds for each GPU, as artifacts. ci/fetch-calibrations copies them into a checkout.
 name: umgate calibrate
 
 # Only by hand, on machines known to be healthy: whatever is measured becomes the standard.
@@ -7,6 +7,9 @@ on:
     inputs:
       only:
         description: Labels from the runner list, separated by spaces; blank for all
+        type: string
+      scenarios:
+        description: Scenarios or groups to calibrate again, separated by commas; blank for all
         type: string
 
 permissions:
@@ -54,3 +57,6 @@ jobs:
         with:
           task: calibrate
           label: ${{ matrix.runner.label }}
+          scenarios: ${{ inputs.scenarios }}
+          # The same as timeout-minutes above.
+          job-minutes: 240

@@ -55,6 +55,8 @@ jobs:
         with:
           task: gate
           label: ${{ matrix.runner.label }}
+          # The same as timeout-minutes above.
+          job-minutes: 60
 
   fleet:
     needs: gate

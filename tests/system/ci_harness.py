@@ -1,8 +1,14 @@
 """A tiny gate for the scripts in ci/ to run, and a stand-in for GitHub's runner."""
 
+import os
 import re
 import shutil
+import signal
+import subprocess
 import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,15 +33,111 @@ def make_gate(box: Sandbox) -> Path:
     return tree
 
 
+def make_source(box: Sandbox) -> Path:
+    """Puts ci/ in a project that builds in no time, beside the tree of `make_gate`. Its umgate
+    measures one scenario, and has the fault that the toolkit's folder is named for."""
+    shutil.copytree(CI, box.folder / "source/ci")
+    write_program(
+        box,
+        "source/umgate.in",
+        'toolkit="@CUDAToolkit_ROOT@"\n'
+        "[[ $toolkit == *:* ]] && export UMGATE_SIM_FAULT=${toolkit##*/}\n"
+        '[[ $1 == run ]] && set -- "$@" cold\n'
+        '[[ $1 == calibrate ]] && set -- "$@" --runs 1\n'
+        '[[ $1 == calibrate && $* != *--scenarios* ]] && set -- "$@" --scenarios cold\n'
+        f'exec "{SIM}" "$@"\n',
+    )
+    box.write(
+        "source/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.22)\nproject(quick NONE)\n"
+        "configure_file(umgate.in program @ONLY)\n"
+        f'configure_file("{box.folder}/the tree/CTestTestfile.cmake" . COPYONLY)\n'
+        "add_custom_target(umgate COMMAND ${CMAKE_COMMAND} -E copy program bin/umgate)\n",
+    )
+    write_program(box, "source/scripts/setup", f'touch "{box.folder}/set-up"\n')
+    box.write("source/scripts/tools.sh", f'use_toolchain() {{ touch "{box.folder}/chosen"; }}\n')
+    return box.folder / "source"
+
+
+def spy_on_patience(box: Sandbox) -> Path:
+    """Makes the tree of `make_gate` note the patience of each `umgate run`, for `patiences`."""
+    note = f'[[ $1 == run ]] && echo "${{UMGATE_PATIENCE:-default}}" >>"{box.folder}/patiences"\n'
+    spy = write_program(box, "spy", f'{note}exec "{SIM}" "$@"\n')
+    return box.write("the tree/CTestTestfile.cmake", ctest_file("out", "cold", program=spy)).parent
+
+
+def patiences(box: Sandbox) -> list[str]:
+    return (box.folder / "patiences").read_text().split()
+
+
+def find_tool(name: str) -> str | None:
+    """A program of .ci/test-tools.yml, from where CI installs it or else from the PATH."""
+    return shutil.which(name, path=f"{SOURCE}/.env/test-tools/bin:{os.environ['PATH']}")
+
+
+@dataclass
+class Stop:
+    """A signal for a script's top process alone, as GitHub's runner sends it, and its moment."""
+
+    how: signal.Signals
+    when: Callable[[], bool]
+
+
+def session_members(session: int) -> list[int]:
+    """The live processes of a session. Zombies only wait for init."""
+    members = []
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, _, _, its_session = path.read_text().rpartition(")")[2].split()[:4]
+            if int(its_session) == session and state != "Z":
+                members.append(int(path.parent.name))
+    return members
+
+
+def run_and_stop(
+    box: Sandbox, stop: Stop, words: list[str], variables: dict[str, object]
+) -> Outcome:
+    """Fails the test if any process outlives the script."""
+    log = box.folder / "stopped.log"
+    with log.open("w") as stream:
+        script = subprocess.Popen(
+            # A test that was started in the background would pass on that it ignores SIGINT.
+            ["env", "--default-signal", *words],
+            cwd=box.folder,
+            env=box.environment(variables),
+            stdout=stream,
+            stderr=stream,
+            start_new_session=True,
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while not stop.when():
+            assert script.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.02)
+        script.send_signal(stop.how)
+        code = script.wait(timeout=120)
+        assert session_members(script.pid) == [], log.read_text()
+    finally:
+        for member in session_members(script.pid):
+            with suppress(ProcessLookupError):
+                os.kill(member, signal.SIGKILL)
+    return Outcome(code, log.read_text(), "")
+
+
 def run_script(box: Sandbox, *words: object, **variables: object) -> Outcome:
-    defaults = {
+    """The last word may be a `Stop`, which then ends the script early."""
+    variables = {
         "CUDA_VISIBLE_DEVICES": "0,1",
         "size": "64KiB",
         # With a folder, every process would read the shipped files too.
         "thresholds": "bounds/tiny.toml",
         "results": "",
+        "SLURM_JOB_ID": "",
+        **variables,
     }
-    return box.call(*words, **{**defaults, **variables})
+    if isinstance(words[-1], Stop):
+        return run_and_stop(box, words[-1], [str(word) for word in words[:-1]], variables)
+    return box.call(*words, **variables)
 
 
 def write_program(box: Sandbox, name: str, text: str) -> Path:
@@ -95,7 +197,7 @@ class Runner:
         path.mkdir(exist_ok=True)
         return path
 
-    def use(self, inputs: dict[str, object], **variables: object) -> Step:
+    def use(self, inputs: dict[str, object], *stop: Stop, **variables: object) -> Step:
         """Takes the defaults and the variables' names from action.yml, so that it is tested too."""
         text = (self.action / "action.yml").read_text()
         defaults = dict(re.findall(r"^  (\S+):\n.*\n    default: '?(.*?)'?$", text, re.MULTILINE))
@@ -104,9 +206,13 @@ class Runner:
         files = Path(tempfile.mkdtemp(dir=self.temp))
         for name in ("summary", "output"):
             (files / name).touch()
+        (line,) = re.findall(r"^      run: (.*)", text, re.MULTILINE)
+        (files / "step").write_text(line + "\n")
         done = run_script(
             self.box,
-            self.action / "main",
+            "bash",
+            files / "step",
+            *stop,
             GITHUB_ACTION_PATH=self.action,
             GITHUB_OUTPUT=files / "output",
             GITHUB_RUN_ATTEMPT=self.attempt,

@@ -2,12 +2,26 @@
 
 import json
 import shutil
+import signal
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from ci_harness import BROKEN, CI, RATIO, Runner, Step, make_gate, runs_in, write_program
-from harness import SIM, Sandbox
+from ci_harness import (
+    BROKEN,
+    CI,
+    RATIO,
+    Runner,
+    Step,
+    Stop,
+    make_gate,
+    make_source,
+    patiences,
+    runs_in,
+    spy_on_patience,
+    write_program,
+)
+from harness import Sandbox
 
 LIST = ".github/umgate/runners.txt"
 
@@ -77,7 +91,7 @@ def test_a_job_that_measured_too_little_is_red_by_default(
     assert words in step.summary.replace("\\", "")
 
 
-@pytest.mark.parametrize("name", ["task", "label", "tree"])
+@pytest.mark.parametrize("name", ["task", "label", "tree", "patience", "job-minutes"])
 def test_inputs_stay_text(runner: Runner, name: str) -> None:
     step = runner.use({"tree": "the tree", name: "$(touch ran) 5%0A\n::notice::hello\n# title"})
     assert step.code == 2
@@ -88,7 +102,7 @@ def test_inputs_stay_text(runner: Runner, name: str) -> None:
 
 
 def test_the_runner_list_becomes_a_matrix(runner: Runner) -> None:
-    runner.box.write(LIST, "# racks\r\ngpu-1\r\n\n  gpu-2 gpus=4 # new\ncloud.t4\tpool")
+    runner.box.write(LIST, "\ufeff# racks\r\ngpu-1\r\n\n  gpu-2 gpus=4 # new\ncloud.t4\tpool")
     entries = [
         {"label": "gpu-1", "machine": "", "gpus": ""},
         {"label": "gpu-2", "machine": "", "gpus": "4"},
@@ -147,29 +161,7 @@ def test_the_fleet_through_an_outage_and_its_reruns(runner: Runner) -> None:
 
 
 def with_source(runner: Runner) -> Runner:
-    """Puts the action in a project that builds in no time. Its umgate knows one scenario, and has
-    the fault that the toolkit's folder is named for."""
-    box = runner.box
-    shutil.copytree(CI, box.folder / "source/ci")
-    write_program(
-        box,
-        "source/umgate.in",
-        'toolkit="@CUDAToolkit_ROOT@"\n'
-        "[[ $toolkit == *:* ]] && export UMGATE_SIM_FAULT=${toolkit##*/}\n"
-        '[[ $1 == run ]] && set -- "$@" cold\n'
-        '[[ $1 == calibrate ]] && set -- "$@" --scenarios cold --runs 1\n'
-        f'exec "{SIM}" "$@"\n',
-    )
-    box.write(
-        "source/CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.22)\nproject(quick NONE)\n"
-        "configure_file(umgate.in program @ONLY)\n"
-        'configure_file("../the tree/CTestTestfile.cmake" . COPYONLY)\n'
-        "add_custom_target(umgate COMMAND ${CMAKE_COMMAND} -E copy program bin/umgate)\n",
-    )
-    write_program(box, "source/scripts/setup", "touch ../set-up\n")
-    box.write("source/scripts/tools.sh", "use_toolchain() { touch ../chosen; }\n")
-    return Runner(box, box.folder / "source/ci/action")
+    return Runner(runner.box, make_source(runner.box) / "ci/action")
 
 
 def test_with_no_tree_it_builds_and_installs_only_when_asked(runner: Runner) -> None:
@@ -198,6 +190,56 @@ def test_a_committed_calibration_catches_a_slower_driver(runner: Runner) -> None
     assert slower.code == 1
     assert "570.1" in slower.summary
     assert "590.2" in slower.summary
+
+
+def test_calibrating_starts_from_the_committed_file(runner: Runner) -> None:
+    runner = with_source(runner)
+    first = runner.use({"task": "calibrate"}, thresholds="bounds")
+    (file,) = first.folder.glob("*.toml")
+    committed = Path(shutil.copy(file, runner.box.folder / "bounds"))
+
+    again = runner.use({"task": "calibrate", "scenarios": "pageable"}, thresholds="bounds")
+    assert again.code == 0, again.log
+    merged = (again.folder / file.name).read_text()
+    assert (RATIO in merged, "pageable-in/pinned-in" in merged) == (True, True)
+    assert not runs_in(again.folder)
+    assert committed.read_text() == file.read_text()
+
+    broken = runner.use({"task": "calibrate"}, thresholds="bounds", sim_fault=BROKEN)
+    assert (broken.code, list(broken.folder.glob("*.toml"))) == (1, [])
+
+
+@pytest.mark.parametrize("task", ["gate", "calibrate"])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_cancelled_job_leaves_its_summary_and_no_process(
+    runner: Runner, task: str, how: signal.Signals
+) -> None:
+    stop = Stop(how, lambda: bool(runs_in(runner.temp)))
+    step = runner.use({"task": task, "tree": "the tree"}, stop, sim_fault="hang")
+    assert step.code == 3, step.log
+    assert f"stopped by {how.name}" in step.errors
+    assert f"stopped by {how.name}" in step.summary
+    assert runs_in(Path(step.outputs["upload"]))
+    if task == "gate":
+        assert "cold" in step.summary
+        assert "cold" in (step.folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("inputs", "least", "most"),
+    [
+        ({}, 40, 40),
+        ({"patience": 7}, 7, 7),
+        ({"patience": 900, "job-minutes": 10}, 200, 300),
+    ],
+)
+def test_the_patience_reaches_umgate_and_fits_in_the_job(
+    runner: Runner, inputs: dict[str, object], least: int, most: int
+) -> None:
+    step = runner.use({"tree": spy_on_patience(runner.box), **inputs}, patience=40)
+    assert step.code == 0, step.log
+    (patience,) = patiences(runner.box)
+    assert least <= int(patience) <= most
 
 
 def test_a_broken_machine_is_not_calibrated(runner: Runner) -> None:

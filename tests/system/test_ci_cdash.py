@@ -15,6 +15,7 @@ from harness import SOURCE, Outcome, Sandbox
 class Receiver:
     url: str = ""
     status: int = 200
+    answer: bytes = b"<cdash><status>OK</status></cdash>"
     sites: list[ElementTree.Element] = field(default_factory=list)
     authorizations: list[str | None] = field(default_factory=list)
 
@@ -32,7 +33,7 @@ def cdash() -> Iterator[Receiver]:
             if document.find("Testing") is not None:
                 receiver.sites.append(document)
                 receiver.authorizations.append(self.headers["Authorization"])
-            answer = b"<cdash><status>OK</status></cdash>" if receiver.status == 200 else b""
+            answer = receiver.answer if receiver.status == 200 else b""
             self.send_response(receiver.status)
             self.send_header("Content-Length", str(len(answer)))
             self.send_header("Connection", "close")
@@ -86,6 +87,13 @@ def test_a_refused_submission_is_red(box: Sandbox, cdash: Receiver) -> None:
     cdash.status = 403
     done = submit(box, cdash.url)
     assert (done.code, "did not reach CDash" in done.text) == (1, True), done.text
+
+
+def test_an_old_cdashs_refusal_with_http_200_is_red(box: Sandbox, cdash: Receiver) -> None:
+    cdash.answer = b"<cdash><status>ERROR</status><message>Invalid Token</message></cdash>"
+    done = submit(box, cdash.url)
+    assert (done.code, "did not reach CDash" in done.text) == (1, True), done.text
+    assert "Submitted" not in done.text
 
 
 def test_a_dashboard_of_no_tests_is_red(box: Sandbox, cdash: Receiver) -> None:

@@ -1,10 +1,24 @@
 """The scripts that visit each GPU of one machine."""
 
 import json
+import os
+import re
+import time
 from pathlib import Path
 
 import pytest
-from ci_harness import BROKEN, CI, RATIO, make_gate, run_script, runs_in, write_program
+from ci_harness import (
+    BROKEN,
+    CI,
+    RATIO,
+    find_tool,
+    make_gate,
+    patiences,
+    run_script,
+    runs_in,
+    spy_on_patience,
+    write_program,
+)
 from harness import SIM, Sandbox
 
 
@@ -60,6 +74,7 @@ def test_a_named_device_is_the_only_one(box: Sandbox) -> None:
         ({"gpu_count": "two"}, 2, "not a number of GPUs"),
         ({"label": "no-such-label"}, 1, "No tests were found"),
         ({"thresholds": "bounds:absent"}, 2, "'absent' does not exist"),
+        ({"deadline": "soon"}, 2, "not a time in seconds"),
         ({"device": 5}, 2, "names no GPU"),
     ],
 )
@@ -68,6 +83,49 @@ def test_what_cannot_be_gated_says_why(
 ) -> None:
     done = run_script(box, CI / "gate-gpus", make_gate(box), **variables)
     assert (done.code, words in done.text) == (code, True), done.text
+
+
+@pytest.mark.parametrize(
+    ("label", "fault", "code"), [("quick", "", 0), ("quick", BROKEN, 1), ("no-such-label", "", 1)]
+)
+def test_an_old_ctest_is_green_only_for_a_gate_that_passed(
+    box: Sandbox, label: str, fault: str, code: int
+) -> None:
+    # CI installs CTest 3.16. Any other is made as lenient as that one.
+    lenient = f'exec "{find_tool("ctest")}" "${{@/--no-tests=error/--no-tests=ignore}}"\n'
+    path = f"{write_program(box, 'old/ctest', lenient).parent}:{os.environ['PATH']}"
+    words = [CI / "gate-gpus", make_gate(box)]
+    done = run_script(box, *words, PATH=path, label=label, sim_fault=fault)
+    assert (done.code, "green  GPU" in done.out) == (code, code == 0), done.text
+
+
+def test_the_gpus_share_half_of_the_time_that_is_left_for_waiting(box: Sandbox) -> None:
+    make_gate(box)
+    words = [CI / "gate-gpus", spy_on_patience(box)]
+    done = run_script(box, *words, sim="dual-gpu", deadline=int(time.time()) + 600)
+    assert done.code == 0, done.text
+    # The first GPU did not wait, which leaves the second more than it asks for.
+    first, second = patiences(box)
+    assert (100 < int(first) <= 150, second) == (True, "default")
+    assert f"from 180 s to {first} s" in done.out
+    shown = re.search(r"--patience.*?default (\d+)", box.sim("run", "--help").out, re.DOTALL)
+    assert shown and shown[1] == "180"
+
+
+def test_fetching_calibrations_again_takes_the_newest(box: Sandbox) -> None:
+    # Like gh, it refuses to overwrite a file.
+    gh = write_program(
+        box,
+        "path/gh",
+        '[[ -z $(ls "${@: -1}") ]] && cp -r "run-$3"/. "${@: -1}"\n',
+    )
+    for run, attempt in [(1, 1), (2, 1), (2, 2), (2, 10)]:
+        box.write(f"run-{run}/umgate-calibration-a-attempt-{attempt}/g.toml", f"{run} {attempt}")
+    box.write("run-3/umgate-calibration-a-attempt-1/results/cold.json", "")
+    file = box.write(".github/umgate/g.toml", "")
+    for run, code, text in [(1, 0, "1 1"), (2, 0, "2 10"), (3, 3, "2 10"), (4, 3, "2 10")]:
+        done = box.call(CI / "fetch-calibrations", run, PATH=f"{gh.parent}:{os.environ['PATH']}")
+        assert (done.code, file.read_text()) == (code, text), done.text
 
 
 def test_a_pool_gets_one_calibration_for_gpus_of_one_name(box: Sandbox) -> None:

@@ -1,9 +1,22 @@
 """gate-slurm, with stand-ins for Slurm's commands that make each node a simulated machine."""
 
 import os
+import signal
+import time
 
 import pytest
-from ci_harness import BROKEN, CI, RATIO, make_gate, run_script, runs_in, write_program
+from ci_harness import (
+    BROKEN,
+    CI,
+    RATIO,
+    Stop,
+    make_gate,
+    patiences,
+    run_script,
+    runs_in,
+    spy_on_patience,
+    write_program,
+)
 from harness import Outcome, Sandbox
 
 # A node's name says what it is like.
@@ -15,11 +28,12 @@ while [[ $1 == --* ]]; do
   shift
 done
 echo "${{options[@]}}" >"$node.options"
-export UMGATE_SIM_NODE=$node
+export UMGATE_SIM_NODE=$node SLURM_JOB_ID=12
 case $node in
   ${{DOWN:-down}}) echo "salloc: error: Unable to allocate resources" >&2; exit 1 ;;
   dual) export UMGATE_SIM=dual-gpu ;;
   slow) export UMGATE_SIM_FAULT={BROKEN} ;;
+  hung) export UMGATE_SIM_FAULT=hang ;;
   cpu) export UMGATE_SIM=no-driver ;;
 esac
 # As the real one may, when it is killed.
@@ -31,11 +45,12 @@ esac
 def slurm(box: Sandbox) -> None:
     make_gate(box)
     write_program(box, "slurm/sinfo", "cat nodes\n")
+    write_program(box, "slurm/squeue", '[[ $SLURM_TIME_FORMAT == %s ]] && echo "${ENDS:-NONE}"\n')
     write_program(box, "slurm/salloc", SALLOC)
     write_program(box, "slurm/srun", 'while [[ $1 == --* ]]; do shift; done\nexec "$@"\n')
 
 
-def gate(box: Sandbox, nodes: str, *options: str, **variables: object) -> Outcome:
+def gate(box: Sandbox, nodes: str, *options: object, **variables: object) -> Outcome:
     box.write("nodes", nodes)
     own = {"PATH": f"{box.folder / 'slurm'}:{os.environ['PATH']}", "SLURM_JOB_ID": "", **variables}
     return run_script(box, CI / "gate-slurm", "the tree", "gpu", "out", *options, **own)
@@ -62,6 +77,44 @@ def test_a_slow_node_is_red(box: Sandbox) -> None:
     assert "slow: its job failed" in done.out
     assert "one: its job failed" not in done.out
     assert RATIO in done.out
+
+
+def test_names_that_differ_in_a_zero_are_two_nodes(box: Sandbox) -> None:
+    done = gate(box, "gpu1 gpu:1\ngpu01 gpu:1\ngpu1 gpu:1\n")
+    assert done.code == 0, done.text
+    assert sorted(run.parts[-3] for run in runs_in(box.folder / "out")) == ["gpu01", "gpu1"]
+
+
+@pytest.mark.parametrize(
+    ("gres", "variables", "code"),
+    [
+        ("gpu:nvidia_a100_1g.5gb:7(S:0)", {}, 0),
+        ("gpu:slice:7", {"gpu_count": 1}, 0),
+        ("gpu:1g.5gb:7", {"gpu_count": 2}, 3),
+    ],
+)
+def test_mig_slices_are_not_missing_gpus(
+    box: Sandbox, gres: str, variables: dict[str, object], code: int
+) -> None:
+    done = gate(box, f"one {gres}\n", **variables)
+    assert done.code == code, done.text
+    assert "--gres=gpu:7" in (box.folder / "one.options").read_text()
+
+
+def test_waiting_fits_in_the_jobs_time(box: Sandbox) -> None:
+    spy_on_patience(box)
+    done = gate(box, "one gpu:1\n", ENDS=int(time.time()) + 200)
+    assert done.code == 0, done.text
+    (patience,) = patiences(box)
+    assert 0 < int(patience) <= 100
+
+
+def test_an_interrupt_ends_the_jobs_and_still_reports(box: Sandbox) -> None:
+    stop = Stop(signal.SIGINT, lambda: bool(runs_in(box.folder / "out")))
+    done = gate(box, "hung gpu:1\n", stop)
+    assert (done.code, "stopped by SIGINT" in done.text) == (3, True), done.text
+    (report,) = (box.folder / "out").glob("*/report.md")
+    assert "hung" in report.read_text()
 
 
 def test_earlier_results_do_not_speak_for_a_node_that_is_down(box: Sandbox) -> None:

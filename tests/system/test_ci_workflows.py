@@ -1,18 +1,16 @@
 """What the workflows promise, checked on their text."""
 
-import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from ci_harness import CI
+from ci_harness import CI, find_tool
 from harness import SOURCE, Sandbox
 
 SHIPPED = sorted((CI / "workflows").glob("*.yml"))
 OWN = sorted((SOURCE / ".github/workflows").glob("*.yml"))
-# scripts/lint installs it there.
-ACTIONLINT = shutil.which("actionlint", path=f"{SOURCE}/.env/lint/bin:{os.environ['PATH']}")
+ACTIONLINT = find_tool("actionlint")
 
 
 def block(path: Path, key: str) -> list[str]:
@@ -54,7 +52,13 @@ def test_all_are_strict_alike_and_only_one_calibrates() -> None:
     assert [line for line in block(calibrating, "on") if line[2] != " "] == ["  workflow_dispatch:"]
 
 
-@pytest.mark.skipif(not ACTIONLINT, reason="actionlint is not installed; run scripts/lint")
+def test_a_job_that_may_wait_tells_the_action_its_time_limit() -> None:
+    for name in ("umgate.yml", "umgate-calibrate.yml"):
+        job = (CI / "workflows" / name).read_text().split("runs-on: ${{ matrix.runner.label }}")[1]
+        assert re.findall(r"job-minutes: (\d+)", job) == re.findall(r"minutes: (\d+)", job)[:1]
+
+
+@pytest.mark.skipif(not ACTIONLINT, reason="actionlint is not installed")
 def test_actionlint_passes(box: Sandbox) -> None:
     # As a local action, its inputs and outputs are checked too.
     shutil.copytree(CI / "action", box.folder / "action")

@@ -90,6 +90,7 @@ Json run_json(const JudgedRun& run) {
   return {{"path", run.path.string()},
           {"date", run.date},
           {"verdict", name_of(run.verdict)},
+          {"reason", run.reason},
           {"simulated", run.simulated},
           {"scenarios", array_of(run.scenarios, scenario_json)},
           {"problems", array_of(problems(run), problem_json)},
