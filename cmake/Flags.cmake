@@ -1,8 +1,19 @@
 # What umgate's own targets share.
 
-# Precompiled, since parsing them is most of the time that a small file takes.
-set(umgate_common_headers <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory>
-                          <optional> <set> <string> <vector>)
+# umgate_precompile(<target> [<header>...])
+# In a build that goes file by file, parsing the common headers is most of a small file's time.
+function(umgate_precompile target)
+  if(NOT CMAKE_UNITY_BUILD)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <cmath> <filesystem>
+      <functional> <map> <memory> <optional> <set> <string> <variant> <vector> <fmt/format.h>
+      ${ARGN})
+  endif()
+endfunction()
+
+# umgate_always_optimise(<source>...): compiles these files alike in every build type.
+function(umgate_always_optimise)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
 
 function(umgate_set_flags target)
   target_compile_features(${target} PRIVATE cxx_std_20)

@@ -1,10 +1,11 @@
-# umgate_add_folder(<name> [LINKS <folder>...] [USES <library>...] [EXCEPT <regex>])
+# umgate_add_folder(<name> [TIMED] [LINKS <folder>...] [USES <library>...] [EXCEPT <regex>])
 #
 # Compiles a folder of bench/ as the object library umgate_<name>. The target umgate_<name>_headers
 # lets others write #include "<name>/file.hpp". Its include path is a directory that holds nothing
 # but a link to the folder, so including a folder that was not linked does not compile.
+# TIMED marks a folder whose code runs while a clock does.
 function(umgate_add_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" EXCEPT "LINKS;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg TIMED EXCEPT "LINKS;USES")
   set(include_path "${CMAKE_CURRENT_BINARY_DIR}/headers/${name}")
   file(MAKE_DIRECTORY "${include_path}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${name}" "${include_path}/${name}" SYMBOLIC)
@@ -19,6 +20,10 @@ function(umgate_add_folder name)
   endif()
   add_library(umgate_${name} OBJECT ${sources})
   umgate_set_flags(umgate_${name})
+  umgate_precompile(umgate_${name})
+  if(NOT arg_TIMED)
+    umgate_not_timed(umgate_${name})
+  endif()
   target_compile_definitions(umgate_${name} PRIVATE UMGATE_VERSION="${umgate_VERSION}")
   target_link_libraries(umgate_${name} PRIVATE umgate_${name}_headers ${arg_USES})
   set_property(DIRECTORY APPEND PROPERTY UMGATE_FOLDER_OBJECTS "$<TARGET_OBJECTS:umgate_${name}>")

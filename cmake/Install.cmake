@@ -2,6 +2,12 @@
 
 include(CMakePackageConfigHelpers)
 
+# scripts/run builds only the program that the gate needs.
+install(CODE "if(NOT EXISTS [==[$<TARGET_FILE:umgate-sim>]==])
+                execute_process(COMMAND [==[${CMAKE_COMMAND}]==] --build [==[${PROJECT_BINARY_DIR}]==]
+                                        --target umgate-sim --config \"\${CMAKE_INSTALL_CONFIG_NAME}\")
+              endif()")
+
 set(rpath "$ORIGIN/../lib/umgate")
 foreach(target umgate umgate-sim)
   # Built with the installed path in front, so that it fits when the rest is cut off below. CMake's

@@ -8,6 +8,14 @@ export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 
 say() { echo "umgate: $*" >&2; }
 
+# quietly COMMAND...: shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  printf '%s\n' "$output" >&2
+  return 1
+}
+
 missing_packages() {
   local package
   for package; do
@@ -35,7 +43,7 @@ apt_install() {
   say "installing with apt-get: ${missing[*]}"
   # One unreachable source fails the update, and the packages may well come from another.
   "${root[@]}" apt-get update -qq || true
-  "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  quietly "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
@@ -43,7 +51,7 @@ conda_folder() { echo "$PWD/.env/$(basename "$1" .yml)"; }
 
 # Makes the environment that a file describes, unless it is up to date.
 conda_install() {
-  local folder client
+  local folder client packages
   folder=$(conda_folder "$1")
   cmp -s "$1" "$folder/made-from.yml" && return
   # An activated client may be only a shell function, and these variables then name its program.
@@ -55,7 +63,10 @@ conda_install() {
   fi
   say "installing $1 from conda-forge into $folder"
   rm -rf "$folder"
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$client" env create -p "$folder" -f "$1" &&
+  # `conda env create` would consult Anaconda's channels too, and stop at their terms of service.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *//p' "$1")
+  "$client" create --prefix "$folder" --yes --quiet --override-channels --channel conda-forge \
+    "${packages[@]}" &&
     cp "$1" "$folder/made-from.yml"
 }
 
@@ -75,4 +86,13 @@ conda_use() {
 # The toolchain that scripts/setup chose.
 use_toolchain() {
   if [[ -e $(conda_folder environment.yml)/made-from.yml ]]; then conda_use environment.yml; fi
+}
+
+# build_fast TARGET: sets up, and builds one program into build/bin in the least time.
+build_fast() {
+  scripts/setup
+  use_toolchain
+  say "building $1"
+  quietly cmake --preset fast
+  quietly cmake --build --preset fast --target "$1"
 }

@@ -5,6 +5,7 @@ umgate_export(simulator)
 target_include_directories(umgate_simulator PRIVATE ..)
 target_link_libraries(umgate_simulator PRIVATE "$<BUILD_INTERFACE:umgate_cuda_headers>" fmt::fmt
                       Threads::Threads)
-target_precompile_headers(umgate_simulator PRIVATE ${umgate_common_headers} <fmt/format.h>)
+umgate_precompile(umgate_simulator)
+umgate_not_timed(umgate_simulator)
 # These loops stand in for kernels over large buffers, so even a debug build needs them fast.
-set_source_files_properties(arithmetic.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+umgate_always_optimise(arithmetic.cpp)

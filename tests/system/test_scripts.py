@@ -24,7 +24,7 @@ class Machine:
         self.tool(name, f'echo "{name} $*" >> "{self.box.folder}/log"\n{script}')
 
     def conda(self) -> None:
-        self.logged_tool("micromamba", 'mkdir -p "$4"')
+        self.logged_tool("micromamba", 'mkdir -p "$3"')
 
     def remove(self, name: str) -> None:
         (self.box.folder / "path" / name).unlink()
@@ -108,12 +108,16 @@ def test_setup_turns_to_conda(machine: Machine, problem: str, complaint: str) ->
     for _ in range(2):
         assert machine.call("setup").code == 0
     (only_call,) = machine.log.splitlines()
-    assert only_call.endswith("-f environment.yml")
+    # With `env create`, conda would consult Anaconda's channels whatever the file says.
+    assert only_call.startswith("micromamba create ")
+    assert " --override-channels --channel conda-forge cuda-version=12.9 cuda-nvcc " in only_call
+    assert only_call.endswith(" pytest")
+    assert "#" not in only_call
 
 
 def test_failed_conda_install_is_tried_again(machine: Machine) -> None:
     machine.remove("nvcc")
-    machine.logged_tool("micromamba", 'mkdir -p "$4"; exit 1')
+    machine.logged_tool("micromamba", 'mkdir -p "$3"; exit 1')
     assert machine.call("setup").code == 1
     machine.conda()
     assert machine.call("setup").code == 0
@@ -128,7 +132,8 @@ def built(machine: Machine) -> Machine:
     (checkout / "examples").symlink_to(SOURCE / "examples")
     machine.box.write("check out/build/CTestTestfile.cmake", ctest_file("results"))
     (checkout / "build/bin").mkdir()
-    (checkout / "build/bin/umgate").symlink_to(SIM)
+    for name in ("umgate", "umgate-sim"):
+        (checkout / "build/bin" / name).symlink_to(SIM)
     return machine
 
 
@@ -154,10 +159,31 @@ def test_run_gives_the_gates_verdict(built: Machine) -> None:
 
 
 def test_run_stops_at_a_failed_build(built: Machine) -> None:
-    built.tool("cmake", '[ "$1" != --build ]')
+    built.tool("cmake", 'echo "chatter of $1"; [ "$1" != --build ]')
     done = built.call("run", "-R", "pageable")
     assert done.code != 0
     assert "umgate.info" not in done.out
+    # Only the step that failed is heard.
+    assert "chatter of --build" in done.err
+    assert "chatter of --preset" not in done.text
+
+
+def test_the_demo_catches_a_simulated_regression(built: Machine) -> None:
+    for _ in range(2):
+        done = built.call("demo", managed_limit=0, sim="no-driver")
+        assert done.code == 0, done.text
+    assert "SIMULATED" in done.out.splitlines()[0]
+    for words in ("cold/", "580.65", "590.44", "caught the simulated regression"):
+        assert words in done.out
+    assert "--target umgate-sim" in built.log
+
+
+def test_the_demo_fails_if_the_gate_stays_green(built: Machine) -> None:
+    program = built.box.folder / "check out/build/bin/umgate-sim"
+    program.unlink()
+    program.symlink_to(str(shutil.which("true")))
+    done = built.call("demo")
+    assert (done.code, "caught" in done.out) == (1, False)
 
 
 def test_glibc_check(box: Sandbox) -> None:
