@@ -1,6 +1,8 @@
 #include <umgate/main.hpp>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -43,6 +45,14 @@ std::string overview() {
          "Exit codes: 0 pass, 1 regression, 2 bad input, 3 error, 4 inconclusive, 77 skipped.\n";
 }
 
+// A closed standard stream would lend its number to the next file that is opened, and then printing
+// would write into that file.
+void reopen_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
 int dispatch(const std::vector<std::string>& words, const char* shipped_thresholds) {
@@ -74,6 +84,7 @@ int dispatch(const std::vector<std::string>& words, const char* shipped_threshol
 int main(int argc, char** argv, const char* shipped_thresholds) {
   // Over a limit on file size, a write should fail and be reported like one to a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
+  reopen_closed_streams();
   try {
     return dispatch({argv + 1, argv + argc}, shipped_thresholds);
   } catch (const InputError& failure) {

@@ -1,12 +1,12 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/ctest_run.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
 #include "cli/verdict_output.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/text/terminal.hpp"
 #include "report/text/text_printer.hpp"
-#include "results/run_folder.hpp"
 
 namespace umgate {
 namespace {
@@ -27,8 +27,10 @@ int execute_info(const InfoOptions& options) {
   for (const auto* scenario : select_scenarios(options.suite)) {
     suite.push_back(scenario->name);
   }
-  const fs::path folder = options.ctest ? open_run(options.results, true) : "";
-  const JudgedRun run = judge.judge(runner.inspect(folder, std::move(suite)).inspections.front());
+  if (options.ctest) die_with_ctest();
+  const JudgedRun run = judge.judge(
+      options.ctest ? runner.begin_ctest_run(ctest_run_to_begin(options.results), std::move(suite))
+                    : runner.inspect());
 
   if (options.json) {
     print(info_json(run));

@@ -1,54 +1,41 @@
-// The measuring process: what Runner starts.
+// The command that a measuring process runs. Users never type it.
 
-#include "measure/measure.hpp"
-
-#include <umgate/error.hpp>
+#include <optional>
 
 #include "cli/command.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/runner.hpp"
-#include "measure/child.hpp"
-#include "results/result_writer.hpp"
+#include "cli/measuring_process.hpp"
 
 namespace umgate {
 namespace {
 
 struct MeasureOptions : CommonOptions {
-  std::size_t bytes = default_size;
   bool calibrating = false;
   bool confirming = false;
 
   void bind(OptionList& list) {
-    list.count("bytes", bytes, {0, 0x1p50}, "");
     list.flag("calibrating", calibrating, "");
     list.flag("confirming", confirming, "");
   }
 };
 
-std::string measure_operand(const MeasureOptions& options) {
-  const std::string name = options.operands.empty() ? "" : options.operands.front();
-  const Declaration* scenario = find_scenario(catalog(), name);
-  Settings settings = options.settings;
-  settings.size = options.bytes;
-  if (scenario == nullptr) return result_text(inspect(settings));
-  const Judge judge = options.calibrating ? uncalibrated_judge_from(options) : judge_from(options);
-  settings.patient = options.confirming;
-  return result_text(measure(
-      *scenario, settings, [&](const Attempt& so_far) { return judge.wants_more_rounds(so_far); }));
-}
-
 int execute_measure(const MeasureOptions& options) {
-  try {
-    reply_to_parent(measure_operand(options));
-    return 0;
-  } catch (const InputError& failure) {
-    reply_to_parent(failure.what());
-    return exit_bad_input;
-  }
+  Settings settings = options.settings;
+  settings.patient = options.confirming;
+  Session session(settings);
+  std::optional<Judge> judge;
+  const auto undecided = [&](const Attempt& so_far) {
+    if (!judge)
+      judge = options.calibrating ? uncalibrated_judge_from(options) : judge_from(options);
+    return judge->wants_more_rounds(so_far);
+  };
+  serve_parent(
+      [&](const std::string& request) { return answer_request(request, session, undecided); });
+  return 0;
 }
 
 }  // namespace
 
-Command measure_command() { return make_command({"measure", "", "SCENARIO", ""}, execute_measure); }
+Command measure_command() { return make_command({"measure", "", "", ""}, execute_measure); }
 
 }  // namespace umgate

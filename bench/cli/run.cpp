@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/ctest_run.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
 #include "cli/verdict_output.hpp"
@@ -19,10 +20,10 @@ int execute_run(const CTestOptions& options) {
   const Judge judge(catalog(), thresholds_from(options), std::move(policy));
   const Runner runner(options, judge);
 
-  const fs::path results = options.results;
-  const auto shared = ctest ? ctest_run(results) : std::nullopt;
-  const JudgedRun run =
-      judge.judge(runner.run(scenarios, shared ? *shared : open_run(results, ctest)));
+  if (ctest) die_with_ctest();
+  const fs::path folder =
+      ctest ? ctest_run_to_join(options.results, runner) : open_run(options.results, false);
+  const JudgedRun run = judge.judge(runner.run(scenarios, folder));
   // CTest sets this for a dashboard. Elsewhere the tags would only clutter the output.
   if (ctest && std::getenv("DASHBOARD_TEST_FROM_CTEST") != nullptr) print(ctest_measurements(run));
   print_runs({run}, options);

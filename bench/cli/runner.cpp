@@ -3,72 +3,48 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include <umgate/error.hpp>
 
 #include "cli/console.hpp"
+#include "cli/measuring_process.hpp"
+#include "cli/patience.hpp"
 #include "cuda/platform.hpp"
-#include "measure/child.hpp"
-#include "results/result_reader.hpp"
-#include "results/result_writer.hpp"
 #include "results/run_folder.hpp"
 #include "support/dates.hpp"
-#include "support/formatting.hpp"
 #include "support/spelling.hpp"
 
 namespace umgate {
 namespace {
 
-template <typename Own>
-void record(const Own& result) {
-  if (!result.path.empty()) replace_file(result.path, result_text(result));
-}
+// One time-out may be a scenario's own fault. After two, the rest would each hang as long.
+constexpr std::size_t most_timeouts = 2;
 
-// Adds a process's findings to the attempt that it belongs to.
-void absorb(Attempt& attempt, Attempt own) {
-  // The first process saw something that needed confirming. A skip must not wipe that out.
-  if (!attempt.processes.empty() && own.status != Status::complete && own.status != Status::error) {
-    own.status = own.status == Status::busy ? Status::busy : Status::error;
-    own.reason = "could not measure again: " + own.reason;
-  }
-  attempt.status = own.status;
-  attempt.reason = own.reason;
-  attempt.omitted.merge(own.omitted);
-  for (const auto& note : own.notes) add_once(attempt.notes, note);
-  merge(attempt.facts, own.facts);
-  for (Sample& sample : own.samples) {
-    sample.process = attempt.processes.size();
-    attempt.samples.push_back(std::move(sample));
-  }
-  attempt.processes.push_back(own.processes.at(0));
-}
+// A process holds the GPU's lock, so after this many seconds it lets another umgate have a turn.
+constexpr double longest_share = 10;
 
-// Starts a measuring process and hands its reply, if it gave a whole one, to `take`. A process that
-// ended badly makes `result` an error. Returns how the process ended.
-template <typename Own, typename Take>
-std::string ask_child(const std::vector<std::string>& words, double timeout, Own& result,
-                      Take take) {
-  const ChildEnd end = run_child(words, timeout);
-  if (end.exit_code == exit_bad_input) {
+// Keeps the result's file from staying unfinished when the child refuses an option, such as
+// --device.
+template <typename Own, typename Ask>
+auto recording_refusal(Own& result, Ask ask) {
+  try {
+    return ask();
+  } catch (const InputError& refusal) {
     result.status = Status::error;
-    result.reason = end.reply.empty() ? "the measuring process refused its input" : end.reply;
+    result.reason = refusal.what();
     record(result);
-    throw InputError(result.reason);
+    throw;
   }
-  // A reply is whole unless the process died in the middle of writing it.
-  const bool replied = end.reply.ends_with("]\n}\n");
-  if (replied) take(std::get<Own>(parse_result(end.reply, "the measuring process's reply")));
-  if (!replied || (end.exit_code != 0 && result.status != Status::error)) {
-    result.status = Status::error;
-    result.reason = fmt::format("the measuring process ended badly{}: {}",
-                                replied ? ", after it had measured" : "", end.description);
-  }
-  return end.description;
+}
+
+void warn_of_stale_latest(const fs::path& folder) {
+  if (const auto warning = stale_latest(folder)) warn("warning: " + *warning);
 }
 
 }  // namespace
 
-std::vector<const Declaration*> select_scenarios(const std::vector<std::string>& names) {
+std::vector<const Declaration*> select_scenarios(const Words& names) {
   std::vector<const Declaration*> selected;
   std::vector<std::string> valid;
   for (const Declaration& scenario : catalog()) {
@@ -86,84 +62,268 @@ std::vector<const Declaration*> select_scenarios(const std::vector<std::string>&
   return selected;
 }
 
-Runner::Runner(const CommonOptions& options, const Judge& judge,
-               std::vector<std::string> child_words)
-    : judge_(&judge),
-      child_words_(std::move(child_words)),
-      sizes_(options.sizes),
-      machine_(options.machine),
-      timeout_(options.timeout),
-      oversubscribes_(options.settings.allow_oversubscription) {
+// Takes the attempts of one run through three stages: a first process, fresh processes that confirm
+// what it saw, and waiting. An attempt's file says "unfinished" until the attempt is settled, so
+// that no kill can leave a pass.
+class Runner::RunInProgress {
+ public:
+  RunInProgress(const Runner& runner, Run& run, std::string progress)
+      : runner_(&runner), options_(runner.options_), run_(&run), progress_(std::move(progress)) {
+    if (const auto inspection = stored_inspection(run.path)) learn_from(*inspection);
+  }
+
+  void settle_all() {
+    measure_each_once();
+    std::erase_if(unsettled_, [&](Attempt* attempt) { return confirm(*attempt); });
+    if (!unsettled_.empty()) wait_out_misses();
+  }
+
+ private:
+  void measure_each_once() {
+    std::vector<Attempt*> left_out;
+    for (Attempt& attempt : run_->attempts) {
+      if (foreseen_skip(attempt.scenario, options_->settings, {})) {
+        left_out.push_back(&attempt);
+      } else {
+        untried_.push_back(&attempt);
+      }
+    }
+    while (!untried_.empty()) {
+      if (settle_without_process(*untried_.front())) {
+        untried_.pop_front();
+      } else {
+        measure_in_one_process();
+      }
+    }
+    // These come last, to get the machine's facts for nothing. Only a strict or requiring gate has
+    // a verdict that depends on the facts, and so is worth starting CUDA for.
+    const bool needs_facts = options_->strict || !options_->require.empty();
+    if (!left_out.empty() && machine_.facts.empty() && needs_facts && !is_hung()) {
+      machine_ = recording_refusal(*left_out.front(), [&] { return runner_->inspect(); });
+    }
+    for (Attempt* attempt : left_out) settle_without_process(*attempt);
+  }
+
+  bool settle_without_process(Attempt& attempt) {
+    if (const auto skip = foreseen_skip(attempt.scenario, options_->settings, machine_)) {
+      attempt.status = skip->status;
+      attempt.reason = skip->reason;
+      merge(attempt.facts, skip->facts);
+    } else if (is_hung()) {
+      attempt.status = Status::error;
+      attempt.reason = fmt::format(
+          "not run: {} measuring processes had timed out, so the GPU or its driver is probably "
+          "hung",
+          most_timeouts);
+      merge(attempt.facts, machine_.facts);
+    } else {
+      return false;
+    }
+    record(attempt);
+    return true;
+  }
+
+  // Measures the next attempt, and those after it for as long as they may share its process.
+  void measure_in_one_process() {
+    MeasuringProcess process(runner_->child_words_, options_->timeout);
+    const double start = platform::now();
+    std::vector<Attempt*> measured;
+    while (true) {
+      Attempt& attempt = *measured.emplace_back(untried_.front());
+      untried_.pop_front();
+      show(attempt);
+      const bool fit = recording_refusal(attempt, [&] { return process.measure(attempt); });
+      learn_from(attempt);
+      if (!fit || !may_share_process(attempt.scenario)) break;
+      while (!untried_.empty() && settle_without_process(*untried_.front())) untried_.pop_front();
+      if (untried_.empty() || !may_share_process(untried_.front()->scenario) ||
+          platform::now() - start >= longest_share) {
+        break;
+      }
+      attempt.processes.back().end = "went on to another scenario";
+      conclude_first_process(attempt);
+    }
+    Attempt& last = *measured.back();
+    const bool had_measured = last.status == Status::complete;
+    finish(process, last);
+    if (had_measured && last.status == Status::error && measured.size() > 1) {
+      find_cause_of_bad_exit(measured);
+    } else {
+      conclude_first_process(last);
+    }
+  }
+
+  // Any of the scenarios that shared the process may have spoilt its exit, so each gets one of its
+  // own. If all of those end well, the crash still happened, and the last scenario carries it.
+  void find_cause_of_bad_exit(const std::vector<Attempt*>& measured) {
+    Attempt& last = *measured.back();
+    const std::string reason = last.reason;
+    bool found = false;
+    for (Attempt* attempt : measured) {
+      std::erase(unsettled_, attempt);
+      attempt->processes.clear();
+      attempt->samples.clear();
+      if (!settle_without_process(*attempt)) add_process(*attempt, {});
+      found = found || attempt->status == Status::error;
+    }
+    if (!found) {
+      last.status = Status::error;
+      last.reason = fmt::format(
+          "{}. It had measured the scenarios from {} on, and none of them does that alone", reason,
+          measured.front()->scenario.name);
+    }
+    for (Attempt* attempt : measured) conclude_first_process(*attempt);
+  }
+
+  void conclude_first_process(Attempt& attempt) {
+    if (next_step(attempt).kind == NextStep::done) {
+      record(attempt);
+    } else {
+      unsettled_.push_back(&attempt);
+    }
+  }
+
+  // Returns whether that settled the attempt. If not, only waiting can.
+  bool confirm(Attempt& attempt) {
+    NextStep step = next_step(attempt);
+    for (; step.kind == NextStep::confirm; step = next_step(attempt)) {
+      add_process(attempt, {"--confirming"});
+    }
+    if (step.kind == NextStep::done) record(attempt);
+    return step.kind == NextStep::done;
+  }
+
+  // All misses are measured again after each pause. One at a time, a real regression would use up
+  // the patience, and the others would be judged by a spell that had long passed.
+  void wait_out_misses() {
+    Patience patience(options_->patience, patience_spent_in(run_->path));
+    while (!unsettled_.empty() && !patience.is_spent() && !is_hung()) {
+      const Attempt& first = *unsettled_.front();
+      patience.pause(first.scenario.name + ": " + next_step(first).reason);
+      std::erase_if(unsettled_,
+                    [&](Attempt* attempt) { return measure_again(*attempt, patience); });
+    }
+    for (const Attempt* attempt : unsettled_) record(*attempt);
+  }
+
+  // Returns whether that settled the attempt.
+  bool measure_again(Attempt& attempt, Patience& patience) {
+    if (patience.is_spent() || is_hung()) return false;
+    const std::size_t index = attempt.processes.size();
+    add_process(attempt, {});
+    attempt.processes[index].waited = patience.charge();
+    // The judge counts confirmations from the last process that waited, so their time goes to it.
+    const bool settled = confirm(attempt);
+    attempt.processes[index].waited += patience.charge();
+    if (settled) record(attempt);
+    return settled;
+  }
+
+  void add_process(Attempt& attempt, Words words) {
+    show(attempt);
+    words.insert(words.end(), runner_->child_words_.begin(), runner_->child_words_.end());
+    MeasuringProcess process(words, options_->timeout);
+    recording_refusal(attempt, [&] { return process.measure(attempt); });
+    finish(process, attempt);
+  }
+
+  void finish(MeasuringProcess& process, Attempt& last) {
+    const ChildEnd end = process.finish(last);
+    last.processes.back().end = end.description;
+    if (end.timed_out) count_timeout(run_->path, last.scenario.name);
+  }
+
+  void learn_from(const OwnResult& result) {
+    const bool no_gpu = result.status == Status::no_gpu;
+    if (!machine_.facts.empty() || !(no_gpu || result.facts.contains(fact::gpu_uuid))) return;
+    machine_.status = no_gpu ? Status::no_gpu : Status::complete;
+    machine_.reason = no_gpu ? result.reason : "";
+    machine_.facts = result.facts;
+  }
+
+  void show(const Attempt& attempt) const {
+    show_progress(fmt::format("{}[{}/{}] {}", progress_, &attempt - run_->attempts.data() + 1,
+                              run_->attempts.size(), attempt.scenario.name));
+  }
+
+  [[nodiscard]] NextStep next_step(const Attempt& attempt) const {
+    return runner_->judge_->next_step(attempt);
+  }
+
+  [[nodiscard]] bool is_hung() const { return timeouts_in(run_->path) >= most_timeouts; }
+
+  const Runner* runner_;
+  const CommonOptions* options_;
+  Run* run_;
+  std::string progress_;
+  // What is known of the machine so far. Its facts are empty until a process has read them.
+  Inspection machine_;
+  std::deque<Attempt*> untried_;
+  std::vector<Attempt*> unsettled_;
+};
+
+Runner::Runner(const CommonOptions& options, const Judge& judge, Words child_words)
+    : options_(&options), judge_(&judge), child_words_(std::move(child_words)) {
   judge.check_ratios();
-  const Words& shared = options.as_given;
-  child_words_.insert(child_words_.end(), shared.begin(), shared.end());
+  child_words_.insert(child_words_.end(), options.as_given.begin(), options.as_given.end());
 }
 
 void Runner::begin(OwnResult& result, const fs::path& folder, const std::string& stem) const {
   result.date = timestamp();
   result.simulated = platform::simulated();
-  if (!machine_.empty()) result.facts[fact::machine] = machine_;
+  if (!options_->machine.empty()) result.facts[fact::machine] = options_->machine;
   result.run = folder.filename();
   if (!folder.empty()) result.path = unused_result_path(folder, stem);
 }
 
-void Runner::add_process(Attempt& attempt) const {
-  std::vector<std::string> words = {"measure", attempt.scenario.name, "--bytes",
-                                    std::to_string(attempt.size)};
-  words.insert(words.end(), child_words_.begin(), child_words_.end());
-  const std::size_t index = attempt.processes.size();
-  if (index > 0) words.emplace_back("--confirming");
-  const std::string end =
-      ask_child(words, timeout_, attempt, [&](Attempt own) { absorb(attempt, std::move(own)); });
-  attempt.processes.resize(index + 1);
-  attempt.processes.back().end = end;
-}
-
 Run Runner::run(const std::vector<const Declaration*>& scenarios, const fs::path& folder,
                 const std::string& progress) const {
+  warn_of_stale_latest(folder);
   Run run{folder};
   for (const Declaration* scenario : scenarios) {
-    if (oversubscribes_ && std::ranges::count(scenario->needs, Need::oversubscription) > 0) {
+    if (options_->settings.allow_oversubscription &&
+        std::ranges::count(scenario->needs, Need::oversubscription) > 0) {
       warn("warning: " + scenario->name +
            " fills the GPU's memory. That can starve other work on it, or hang the card");
     }
     // All are recorded first, so that a run that is killed between two is unfinished too.
-    for (const std::size_t size : sizes_) {
+    for (const std::size_t size : options_->sizes) {
       Attempt& attempt = run.attempts.emplace_back();
       attempt.scenario = *scenario;
       attempt.size = scenario->sized ? size : default_size;
-      const bool sweep = scenario->sized && sizes_.size() > 1;
+      attempt.patience = options_->patience;
+      const bool sweep = scenario->sized && options_->sizes.size() > 1;
       begin(attempt, folder, sweep ? fmt::format("{}@{}", scenario->name, size) : scenario->name);
       record(attempt);
       if (!scenario->sized) break;
     }
   }
-  for (std::size_t done = 0; Attempt & attempt : run.attempts) {
-    show_progress(
-        fmt::format("{}[{}/{}] {}", progress, ++done, run.attempts.size(), attempt.scenario.name));
-    // The file says "unfinished" until the last process has ended, so no kill can leave a pass.
-    do {
-      add_process(attempt);
-    } while (judge_->next_step(attempt).kind == NextStep::confirm);
-    record(attempt);
-  }
+  RunInProgress(*this, run, progress).settle_all();
   return run;
 }
 
-Run Runner::inspect(const fs::path& folder, std::vector<std::string> suite) const {
+void Runner::fill_in(Inspection& inspection) const {
+  MeasuringProcess process(child_words_, options_->timeout);
+  recording_refusal(inspection, [&] { process.inspect(inspection); });
+  process.finish(inspection);
+}
+
+Inspection Runner::inspect() const {
+  Inspection inspection;
+  begin(inspection, {}, inspection_name);
+  fill_in(inspection);
+  return inspection;
+}
+
+Inspection Runner::begin_ctest_run(const fs::path& folder, Words suite) const {
   Inspection inspection;
   inspection.suite = std::move(suite);
+  inspection.awaits_summary = true;
   begin(inspection, folder, inspection_name);
   record(inspection);
-  std::vector<std::string> words = {"measure"};
-  words.insert(words.end(), child_words_.begin(), child_words_.end());
-  ask_child(words, timeout_, inspection, [&](const Inspection& seen) {
-    inspection.status = seen.status;
-    inspection.reason = seen.reason;
-    merge(inspection.facts, seen.facts);
-  });
+  fill_in(inspection);
   record(inspection);
-  return {folder, {std::move(inspection)}};
+  return inspection;
 }
 
 }  // namespace umgate

@@ -8,34 +8,38 @@
 
 namespace umgate {
 
-/// The scenarios that these names of scenarios and labels select; all of them for none.
-std::vector<const Declaration*> select_scenarios(const std::vector<std::string>& names);
+/// The scenarios that these names of scenarios and labels select. No names select all of them.
+std::vector<const Declaration*> select_scenarios(const Words& names);
 
-/// Makes attempts: starts measuring processes until each verdict is settled, and records them.
+/// Starts measuring processes until the judge has settled every verdict, and records the results.
 class Runner {
  public:
-  /// Throws InputError for a bad option, before anything is measured or written. `child_words` go
-  /// to every measuring process.
-  Runner(const CommonOptions& options, const Judge& judge,
-         std::vector<std::string> child_words = {});
+  /// `options` and `judge` must outlive the runner. Throws InputError for a threshold that names no
+  /// ratio, before anything is measured or written. `child_words` go to every measuring process.
+  Runner(const CommonOptions& options, const Judge& judge, Words child_words = {});
 
-  /// Every scenario at every size, recorded in `folder`. `progress` leads the progress line.
+  /// Makes one attempt at every scenario and size, and records it in `folder`. What other tests of
+  /// a ctest have left there counts: the inspection, the time-outs and the patience that they
+  /// spent. `progress` leads the progress line.
   [[nodiscard]] Run run(const std::vector<const Declaration*>& scenarios, const fs::path& folder,
                         const std::string& progress = "") const;
 
-  /// The environment. It is recorded, with the names in `suite`, unless `folder` is empty.
-  [[nodiscard]] Run inspect(const fs::path& folder, std::vector<std::string> suite = {}) const;
+  /// Looks at the machine, and records nothing.
+  [[nodiscard]] Inspection inspect() const;
+
+  /// Looks at the machine, and records that as the start of a ctest's run of `suite`. The run is
+  /// unfinished until `finish_ctest_run`.
+  Inspection begin_ctest_run(const fs::path& folder, Words suite) const;
 
  private:
-  void begin(OwnResult& result, const fs::path& folder, const std::string& stem) const;
-  void add_process(Attempt& attempt) const;
+  class RunInProgress;
 
+  void begin(OwnResult& result, const fs::path& folder, const std::string& stem) const;
+  void fill_in(Inspection& inspection) const;
+
+  const CommonOptions* options_;
   const Judge* judge_;
-  std::vector<std::string> child_words_;
-  std::vector<std::size_t> sizes_;
-  std::string machine_;
-  double timeout_;
-  bool oversubscribes_;
+  Words child_words_;
 };
 
 }  // namespace umgate

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/ctest_run.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
@@ -29,26 +30,35 @@ int reprint(const std::optional<fs::path>& folder) {
   if (folder && fs::exists(*folder / summary_file)) {
     // A blank line on each side sets it apart, and the verdict's line ends even if one is trimmed.
     print('\n' + read_file(*folder / summary_file, 64U << 20U) + '\n');
+    if (const auto warning = stale_latest(*folder)) warn("warning: " + *warning);
   }
   return 0;
 }
 
-int execute_summary(const SummaryOptions& options) {
-  const fs::path results = options.results;
-  auto folder = ctest_run(results);
-  if (options.reprint) return reprint(folder);
-  // --rerun-failed can run the summary alone, and what failed must then fail again.
-  if (!folder) folder = newest_run(results);
-  if (!folder) throw InputError(results.string() + ": holds no run to summarise");
+// --rerun-failed can run the summary alone. What failed must then fail again, even if somebody has
+// used `umgate run` since.
+fs::path run_of_another(const SummaryOptions& options) {
+  if (options.ctest) {
+    if (const auto folder = newest_ctest_run(options.results)) return *folder;
+  }
+  const auto runs = list_runs(options.results);
+  if (runs.empty()) throw InputError(options.results.string() + ": holds no run to summarise");
+  return runs.back();
+}
 
-  auto runs = judge_stored(judge_from(options), {*folder});
-  if (runs.size() != 1) throw InputError(folder->string() + ": holds results of several runs");
-  JudgedRun& run = runs.front();
-  if (run.verdict == Verdict::not_measured) run.verdict = Verdict::skipped;
-  replace_file(*folder / summary_file, run_text(run, false));
+int execute_summary(const SummaryOptions& options) {
+  const auto own = ctest_run(options.results);
+  if (options.reprint) return reprint(own);
+  if (own) finish_ctest_run(*own);
+  const fs::path folder = own ? *own : run_of_another(options);
+
+  auto runs = judge_stored(judge_from(options), {folder});
+  if (runs.size() != 1) throw InputError(folder.string() + ": holds results of several runs");
+  const JudgedRun& run = runs.front();
+  replace_file(folder / summary_file, run_text(run, false));
   const Report report = make_report(runs);
-  replace_file(*folder / "summary.md", report_markdown(report));
-  replace_file(*folder / "report.html", report_html(report));
+  replace_file(folder / "summary.md", report_markdown(report));
+  replace_file(folder / "report.html", report_html(report));
   print_runs(runs, options);
   return exit_code_for(run.verdict, options);
 }

@@ -15,7 +15,7 @@ namespace {
 // With no name given and a folder to search, the GPU is this machine's.
 Inspection subject(const TextOrJsonOptions& options, const Judge& judge) {
   if (!options.gpu.empty() || judge.needs_no_gpu()) return {};
-  Inspection info = Runner(options, judge).inspect({}).inspections.front();
+  Inspection info = Runner(options, judge).inspect();
   if (info.status == Status::no_gpu) throw InputError(info.reason + "; give --gpu NAME");
   if (info.status != Status::complete) throw Error(info.reason);
   return info;

@@ -16,7 +16,8 @@ void CTestOptions::bind(OptionList& list) {
 }
 
 int exit_code_for(Verdict verdict, const CTestOptions& options) {
-  const bool as_skip = verdict == Verdict::inconclusive && options.ctest && !options.strict;
+  const bool as_skip = verdict == Verdict::not_measured ||
+                       (verdict == Verdict::inconclusive && options.ctest && !options.strict);
   return exit_code(as_skip ? Verdict::skipped : verdict);
 }
 

@@ -19,7 +19,7 @@ struct CTestOptions : TextOrJsonOptions {
 };
 
 /// CTest has only one exit code for a skip. Under CTest, an inconclusive verdict therefore exits as
-/// a skip, unless the gate is strict.
+/// a skip, unless the gate is strict. A run of no scenario at all is a skip too.
 int exit_code_for(Verdict verdict, const CTestOptions& options);
 
 }  // namespace umgate

@@ -2,30 +2,85 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstdint>
 #include <cstring>
-#include <optional>
+#include <string_view>
 #include <thread>
 
 #include <umgate/error.hpp>
 
-#include "support/files.hpp"
-
 namespace umgate {
 namespace {
 
-// High, so that it is neither the reply file's own number nor one that a shell has redirected.
-constexpr int reply_descriptor = 199;
+// High, so that it is neither the socket's first number nor one that a shell has redirected.
+constexpr int parent_socket = 199;
+
+// A process that is stuck inside the driver may outlive even SIGKILL.
+constexpr double longest_death = 10;
+
+// The length comes first, so a message that was cut short is never taken for a whole one.
+struct MessageHeader {
+  std::uint32_t length;
+  std::uint32_t refused;
+};
+
+struct Message {
+  std::string text;
+  /// Whether the text is that of an InputError.
+  bool refused = false;
+};
 
 [[noreturn]] void fail(const char* call) {
   throw Error(fmt::format("cannot run a measuring process: {}: {}", call, std::strerror(errno)));
+}
+
+// On the real clock even in a simulation, since the other process is real.
+auto deadline_in(double seconds) {
+  return std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+}
+
+// A failure is not reported, since the missing answer shows it.
+void send_message(int socket, const Message& message) {
+  const MessageHeader header{static_cast<std::uint32_t>(message.text.size()), message.refused};
+  const std::string bytes =
+      std::string(reinterpret_cast<const char*>(&header), sizeof header) + message.text;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
+  }
+}
+
+// Gives up when the other side closes the socket, or when it is silent and `keep_waiting` is false.
+std::optional<Message> receive_message(int socket, const std::function<bool()>& keep_waiting) {
+  const auto receive = [&](void* into, std::size_t bytes) {
+    for (std::size_t done = 0; done < bytes;) {
+      pollfd watched{socket, POLLIN, 0};
+      if (poll(&watched, 1, 50) <= 0) {
+        if (!keep_waiting()) return false;
+        continue;
+      }
+      const ssize_t got = recv(socket, static_cast<char*>(into) + done, bytes - done, 0);
+      if (got <= 0) return false;
+      done += static_cast<std::size_t>(got);
+    }
+    return true;
+  };
+  MessageHeader header{};
+  if (!receive(&header, sizeof header)) return std::nullopt;
+  Message message{std::string(header.length, '\0'), header.refused != 0};
+  if (!receive(message.text.data(), header.length)) return std::nullopt;
+  return message;
 }
 
 // Google Benchmark reads these when it is loaded, and they would filter or repeat the arms.
@@ -41,64 +96,90 @@ std::vector<char*> clean_environment() {
   return variables;
 }
 
-pid_t start(std::vector<std::string> arguments, const Descriptor& reply) {
+}  // namespace
+
+Child::Child(std::vector<std::string> arguments, double timeout) : timeout_(timeout) {
   arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe"));
   std::vector<char*> pointers(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
   const auto environment = clean_environment();
-  // Inherited as "ignore", it would make waitpid lose the exit status.
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("socketpair");
+  socket_.emplace(ends[0]);
+  const Descriptor childs_end(ends[1]);
+  // If this was inherited as "ignore", waitpid would lose the exit status.
   std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = fork();
-  if (child < 0) fail("fork");
-  if (child > 0) return child;
-  // A killed parent must not leave it on the GPU. What a scenario prints must not mix with reports.
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(reply.get(), reply_descriptor) >= 0 &&
-      dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) fail("fork");
+  if (pid_ > 0) return;
+  // A killed parent must not leave the child on the GPU. What a scenario prints goes to standard
+  // error, so that it cannot mix with a report.
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+      dup2(childs_end.get(), parent_socket) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {
     execve(pointers[0], pointers.data(), environment.data());
   }
   _exit(127);
 }
 
-std::optional<int> wait_for(pid_t child, double seconds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
-  while (std::chrono::steady_clock::now() < deadline) {
-    int status = 0;
-    const pid_t ended = waitpid(child, &status, WNOHANG);
-    if (ended < 0) fail("waitpid");
-    if (ended > 0) return status;
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  return std::nullopt;
+Child::~Child() { stop(); }
+
+bool Child::has_ended() {
+  int status = 0;
+  if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+  return status_.has_value();
 }
 
-}  // namespace
-
-ChildEnd run_child(const std::vector<std::string>& arguments, double timeout_seconds) {
-  const Descriptor reply(memfd_create("umgate-reply", MFD_CLOEXEC));
-  if (!reply) fail("memfd_create");
-  const pid_t child = start(arguments, reply);
-  ChildEnd end;
-  const auto status = wait_for(child, timeout_seconds);
-  if (!status) {
-    kill(child, SIGKILL);
-    // Bounded too: a process that is stuck inside the driver may never die.
-    wait_for(child, 10);
-    end.description = fmt::format("timed out after {} s", timeout_seconds);
-  } else if (WIFSIGNALED(*status)) {
-    end.description =
-        fmt::format("signal {} ({})", WTERMSIG(*status), strsignal(WTERMSIG(*status)));
-  } else {
-    end.exit_code = WEXITSTATUS(*status);
-    end.description = fmt::format("exit {}", end.exit_code);
+void Child::stop() {
+  if (has_ended()) return;
+  kill(pid_, SIGKILL);
+  const auto deadline = deadline_in(longest_death);
+  while (!has_ended() && deadline_in(0) < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  end.reply.resize(static_cast<std::size_t>(lseek(reply.get(), 0, SEEK_END)));
-  if (pread(reply.get(), end.reply.data(), end.reply.size(), 0) < 0) fail("pread");
-  return end;
+  status_ = status_.value_or(SIGKILL);
 }
 
-void reply_to_parent(std::string_view text) {
-  if (!write_all(Descriptor(reply_descriptor), text)) {
+std::optional<std::string> Child::ask(const std::string& request) {
+  const auto deadline = deadline_in(timeout_);
+  send_message(socket_.value().get(), {request});
+  // A process that the child started may hold the socket open after the child has died.
+  auto reply = receive_message(socket_.value().get(), [&] {
+    timed_out_ = deadline_in(0) >= deadline;
+    return !timed_out_ && !has_ended();
+  });
+  if (!reply) return std::nullopt;
+  if (reply->refused) throw InputError(reply->text);
+  return std::move(reply->text);
+}
+
+ChildEnd Child::finish() {
+  socket_.reset();
+  const auto deadline = deadline_in(timeout_);
+  while (!timed_out_ && !has_ended()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    timed_out_ = deadline_in(0) >= deadline;
+  }
+  stop();
+  const int status = status_.value();
+  if (timed_out_) return {-1, true, fmt::format("timed out after {} s", timeout_)};
+  if (WIFSIGNALED(status)) {
+    return {-1, false,
+            fmt::format("signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))};
+  }
+  return {WEXITSTATUS(status), false, fmt::format("exit {}", WEXITSTATUS(status))};
+}
+
+void serve_parent(const std::function<std::string(const std::string&)>& answer) {
+  if (fcntl(parent_socket, F_SETFD, FD_CLOEXEC) != 0) {
     throw InputError("'measure' is internal; use 'umgate run'");
+  }
+  while (const auto request = receive_message(parent_socket, [] { return true; })) {
+    try {
+      send_message(parent_socket, {answer(request->text)});
+    } catch (const InputError& failure) {
+      send_message(parent_socket, {failure.what(), true});
+    }
   }
 }
 

@@ -1,7 +1,9 @@
 #include "measure/measure.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "cuda/allocate.hpp"
 #include "cuda/host.hpp"
@@ -18,8 +20,8 @@ namespace {
 // Beyond this the interval narrows too slowly to be worth the wait; a fresh process tells more.
 constexpr std::size_t most_rounds = 200;
 
-// On a shared host the link slows by 8% for a fifth of a second now and then, which is all of a
-// short process. A patient one goes on until it reaches either of these.
+// A burst of other work on the host can cover all of a short process. A process that confirms a
+// miss therefore takes rounds until it has run for this many seconds or has this many rounds.
 constexpr double patient_time = 1;
 constexpr std::size_t patient_rounds = 50;
 
@@ -31,12 +33,12 @@ std::size_t choose_managed_limit(const Device& device, const Device& second,
   return settings.allow_oversubscription ? limit : std::min(limit, free);
 }
 
-// In one order for every process, or two that want both GPUs could each hold one.
-std::vector<Descriptor> lock_all(const std::set<std::string>& uuids, double wait) {
-  std::vector<Descriptor> locks;
-  locks.reserve(uuids.size());
-  for (const auto& uuid : uuids) locks.push_back(lock_gpu(uuid, wait));
-  return locks;
+// Every process locks in the same order, or two that want both GPUs could each hold one.
+void lock_all(const std::set<std::string>& uuids, double wait,
+              std::map<std::string, Descriptor>& locks) {
+  for (const auto& uuid : uuids) {
+    if (!locks.contains(uuid)) locks.emplace(uuid, lock_gpu(uuid, wait));
+  }
 }
 
 // The second GPU is not the one under test, so that others have filled or reserved it is no error.
@@ -84,45 +86,6 @@ void read_facts(const std::vector<Gpu>& gpus, const Gpu& chosen, const Monitor& 
   facts[fact::link_loaded] = unknown;
 }
 
-void measure_on_gpu(const Declaration& scenario, const Settings& settings,
-                    const Undecided& undecided, Attempt& attempt) {
-  const auto gpus = find_gpus();
-  const Gpu& chosen = choose_gpu(gpus, settings.device);
-  const Monitor monitor(chosen.pci_address);
-  read_facts(gpus, chosen, monitor, attempt.facts);
-  check_needs(scenario, gpus, chosen, settings);
-  // There the driver turns pinned memory into managed memory, behind the back of the managed limit.
-  if (monitor.confidential())
-    throw Skip("confidential computing is on, which umgate does not support");
-
-  const bool paired = std::ranges::count(scenario.needs, Need::second_gpu) > 0;
-  const Gpu& second = paired ? *choose_peer(gpus, chosen) : chosen;
-  const auto locks = lock_all({chosen.uuid, second.uuid}, settings.wait);
-  std::optional<Monitor> peer_monitor;
-  std::vector<const Monitor*> monitors = {&monitor};
-  if (paired) monitors.push_back(&peer_monitor.emplace(second.pci_address));
-  // Neighbours cannot change a check of data, so it waits for none.
-  const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings.time_limited);
-  std::optional<Watch> watch;
-  if (timed) watch.emplace(std::move(monitors), settings, attempt);
-
-  std::optional<Device> peer_device;
-  if (paired) open_peer(peer_device, second, settings.size);
-  make_current(chosen);
-  Device device(chosen.ordinal, settings.size, paired ? &*peer_device : nullptr);
-  set_managed_limit(choose_managed_limit(device, paired ? *peer_device : device, settings));
-  // Where the host and the GPU are coherent, PCIe is not the path that data takes.
-  const bool pcie = !chosen.host_tables && !chosen.integrated;
-  Sampler sampler(
-      scenario, device, [&] { return pcie ? monitor.peak_link_rate() : 0; }, settings.hold);
-  sampler.describe(attempt);
-  sampler.warm_up();
-  if (scenario.arms.empty()) return;
-  if (!timed) throw LeftOut(timing_is_limited);
-  if (!settings.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
-  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings, undecided, attempt);
-}
-
 // Runs `work`, and records in `result` how it ended.
 void record_outcome(OwnResult& result, const std::function<void()>& work) {
   result.simulated = platform::simulated();
@@ -146,32 +109,107 @@ void record_outcome(OwnResult& result, const std::function<void()>& work) {
   } catch (const std::exception& cause) {
     end_with(Status::error, cause);
   }
-  if (result.facts.empty()) result.facts = host_facts();
+  if (result.facts.empty() && result.status != Status::complete) result.facts = host_facts();
 }
 
 }  // namespace
 
-Attempt measure(const Declaration& scenario, const Settings& settings, const Undecided& undecided) {
+struct Session::Machine {
+  explicit Machine(const std::string& device)
+      : gpus(find_gpus()), chosen(choose_gpu(gpus, device)), monitor(chosen.pci_address) {
+    read_facts(gpus, chosen, monitor, facts);
+  }
+
+  std::vector<Gpu> gpus;
+  Gpu chosen;
+  Monitor monitor;
+  Facts facts;
+  std::map<std::string, Descriptor> locks;
+};
+
+Session::Session(Settings settings) : settings_(std::move(settings)) {}
+
+Session::~Session() = default;
+
+Session::Machine& Session::machine() {
+  if (!machine_) machine_ = std::make_unique<Machine>(settings_.device);
+  return *machine_;
+}
+
+void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undecided,
+                             Attempt& attempt) {
+  const Settings& settings = settings_;
+  const auto& gpus = machine().gpus;
+  const Gpu& chosen = machine().chosen;
+  const Monitor& monitor = machine().monitor;
+  attempt.facts = machine().facts;
+  check_needs(scenario, gpus, attempt.facts, settings);
+  // There the driver turns pinned memory into managed memory, behind the back of the managed limit.
+  if (monitor.confidential())
+    throw Skip("confidential computing is on, which umgate does not support");
+
+  const bool paired = std::ranges::count(scenario.needs, Need::second_gpu) > 0;
+  const Gpu& second = paired ? *choose_peer(gpus, chosen) : chosen;
+  lock_all({chosen.uuid, second.uuid}, settings.wait, machine().locks);
+  std::optional<Monitor> peer_monitor;
+  std::vector<const Monitor*> monitors = {&monitor};
+  if (paired) monitors.push_back(&peer_monitor.emplace(second.pci_address));
+  // Neighbours cannot change a check of data, so it waits for none.
+  const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings.time_limited);
+  std::optional<Watch> watch;
+  if (timed) watch.emplace(std::move(monitors), settings, attempt);
+
+  std::optional<Device> peer_device;
+  if (paired) open_peer(peer_device, second, attempt.size);
+  make_current(chosen);
+  Device device(chosen.ordinal, attempt.size, paired ? &*peer_device : nullptr);
+  set_managed_limit(choose_managed_limit(device, paired ? *peer_device : device, settings));
+  // Where the host and the GPU are coherent, PCIe is not the path that data takes.
+  const bool pcie = !chosen.host_tables && !chosen.integrated;
+  Sampler sampler(
+      scenario, device, [&] { return pcie ? monitor.peak_link_rate() : 0; }, settings.hold);
+  sampler.describe(attempt);
+  sampler.warm_up();
+  if (scenario.arms.empty()) return;
+  if (!timed) throw LeftOut(timing_is_limited);
+  if (!settings.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
+  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings, undecided, attempt);
+}
+
+Attempt Session::measure(const Declaration& scenario, std::size_t size,
+                         const Undecided& undecided) {
   Attempt attempt;
   attempt.scenario = scenario;
-  attempt.size = settings.size;
+  attempt.size = size;
   attempt.processes.emplace_back();
   record_outcome(attempt, [&] {
-    measure_on_gpu(scenario, settings, undecided, attempt);
+    measure_on_gpu(scenario, undecided, attempt);
     // Everything has been released by now, and a release that failed shows here.
     check_direct_calls();
   });
   return attempt;
 }
 
-Inspection inspect(const Settings& settings) {
+Inspection Session::inspect() {
   Inspection inspection;
-  record_outcome(inspection, [&] {
-    const auto gpus = find_gpus();
-    const Gpu& chosen = choose_gpu(gpus, settings.device);
-    read_facts(gpus, chosen, Monitor(chosen.pci_address), inspection.facts);
-  });
+  record_outcome(inspection, [&] { inspection.facts = machine().facts; });
   return inspection;
+}
+
+// Pages that migrate and access between GPUs leave state in the driver, and a user's own scenario
+// may leave anything. Those get a process each, as they do under CTest.
+bool may_share_process(const Declaration& scenario) {
+  return (scenario.group == "transfer" || scenario.group == "addressing") &&
+         std::ranges::all_of(scenario.needs, [](Need need) { return need == Need::copy_engine; });
+}
+
+std::optional<OwnResult> foreseen_skip(const Declaration& scenario, const Settings& settings,
+                                       const OwnResult& machine) {
+  OwnResult skip = machine;
+  if (skip.facts.contains(fact::link_loaded)) skip.facts[fact::link_loaded] = unknown;
+  if (machine.status == Status::no_gpu || machine.status == Status::error) return skip;
+  record_outcome(skip, [&] { check_known_needs(scenario, machine.facts, settings); });
+  return skip.status == Status::complete ? std::nullopt : std::optional(std::move(skip));
 }
 
 }  // namespace umgate

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
 
 #include "measure/settings.hpp"
 #include "model/result.hpp"
@@ -10,11 +12,42 @@ namespace umgate {
 /// Whether more rounds could still change the verdict on what has been measured so far.
 using Undecided = std::function<bool(const Attempt&)>;
 
-/// Measures a scenario in this process, and returns the attempt with one process in it. A skip or
-/// an error is in its status; only bad usage throws.
-Attempt measure(const Declaration& scenario, const Settings& settings, const Undecided& undecided);
+/// Measures scenarios in this process, one after another. It reads the machine's facts once. From
+/// its first measurement on it holds the GPU's lock, because the process then has a CUDA context,
+/// which another umgate would take for a neighbour.
+///
+/// A skip or an error is returned in the result's status. Only bad usage throws.
+class Session {
+ public:
+  explicit Session(Settings settings);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
 
-/// Reads the facts of the machine, without making a CUDA context. It throws as `measure` does.
-Inspection inspect(const Settings& settings);
+  /// Returns an attempt with one process in it. After any status but `complete` the driver's state
+  /// is unknown, and the process should measure nothing more.
+  Attempt measure(const Declaration& scenario, std::size_t size, const Undecided& undecided);
+
+  /// Reads the facts of the machine, without making a CUDA context.
+  Inspection inspect();
+
+ private:
+  struct Machine;
+
+  Machine& machine();
+  void measure_on_gpu(const Declaration& scenario, const Undecided& undecided, Attempt& attempt);
+
+  Settings settings_;
+  std::unique_ptr<Machine> machine_;
+};
+
+/// Whether a scenario may be measured in a process that measures others too.
+bool may_share_process(const Declaration& scenario);
+
+/// How the scenario would be skipped, if the settings and an earlier look at the machine already
+/// tell. It makes no CUDA call. With an empty `machine`, only the settings count. If that look
+/// found no GPU or a broken one, its status is the scenario's.
+std::optional<OwnResult> foreseen_skip(const Declaration& scenario, const Settings& settings,
+                                       const OwnResult& machine);
 
 }  // namespace umgate

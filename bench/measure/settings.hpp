@@ -14,14 +14,16 @@ namespace umgate {
 struct Settings {
   std::string device = "0";
   std::size_t size = default_size;
-  /// Absent: half of the GPU's free memory.
+  /// Without it, the limit is half of the GPU's free memory.
   std::optional<std::size_t> managed_limit;
   bool strict = false;
   bool time_limited = false;
   bool allow_oversubscription = false;
+  /// Whether work is queued behind a held stream, so that the host's pace is not timed.
   bool hold = true;
   std::size_t least_rounds = least_samples;
-  /// Outlast a passing disturbance: for processes that confirm a failure or set a baseline.
+  /// Take more rounds, to outlast a brief disturbance. It is set for a process that confirms a
+  /// miss.
   bool patient = false;
   /// After this long a process stops adding rounds, decided or not.
   double max_time = 4;

@@ -43,20 +43,29 @@ std::optional<std::string> date_in_name(const std::string& name) {
                      stamp.substr(11, 2), stamp.substr(13, 7));
 }
 
-std::optional<fs::path> newest_run_folder(const fs::path& results) {
-  if (!fs::is_directory(results)) return std::nullopt;
+bool has_run_name(const fs::path& folder) {
+  constexpr std::size_t mark_length = 8;
+  const std::string name = folder.filename();
+  return name.size() == stamp_shape.size() + mark_length &&
+         date_in_name(name.substr(0, stamp_shape.size()));
+}
+
+std::vector<fs::path> list_runs(const fs::path& results) {
+  if (!fs::is_directory(results)) return {};
   std::vector<std::tuple<std::string, bool, fs::path>> runs;
   for (const auto& path : list_folder(results)) {
     if (fs::is_symlink(path) || !fs::is_directory(path)) continue;
     const std::string name = path.filename();
     auto date = date_in_name(name);
     if (!date) date = date_in_results(path);
-    // Of a run and a copy of it, the one that still has its own name is chosen.
-    if (date)
-      runs.emplace_back(*date, date_in_name(name.substr(0, stamp_shape.size())).has_value(), path);
+    // Of a run and a copy of it, the one that still has its own name comes last.
+    if (date) runs.emplace_back(*date, has_run_name(path), path);
   }
-  if (runs.empty()) return std::nullopt;
-  return std::get<fs::path>(std::ranges::max(runs));
+  std::ranges::sort(runs);
+  std::vector<fs::path> folders;
+  folders.reserve(runs.size());
+  for (auto& run : runs) folders.push_back(std::get<fs::path>(std::move(run)));
+  return folders;
 }
 
 }  // namespace umgate

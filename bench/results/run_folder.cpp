@@ -3,19 +3,27 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
+#include <iterator>
 #include <random>
 
 #include <umgate/error.hpp>
 
+#include "results/result_reader.hpp"
+#include "results/result_writer.hpp"
 #include "support/dates.hpp"
 
 namespace umgate {
 namespace {
 
+// It has a line for each scenario that timed out.
+constexpr const char* timeouts_file = ".timeouts";
+
 std::string mark_from(std::size_t number) { return fmt::format("-{:08x}", number & 0xFFFFFFFFU); }
 
-// Process ids repeat, in containers every time, so the parent's start and the boot count too.
+// Process ids repeat, and in containers they do so every time. The mark therefore also depends on
+// the boot and on when the parent started, which is field 22 of its stat file.
 std::string parent_mark() {
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
@@ -26,20 +34,10 @@ std::string parent_mark() {
   return mark_from(std::hash<std::string>()(fmt::format("{} {} {}", boot, getppid(), start)));
 }
 
-std::optional<fs::path> newest_with(const fs::path& results, const std::string& mark) {
-  std::optional<fs::path> newest;
-  if (!fs::is_directory(results)) return newest;
-  for (const auto& path : list_folder(results)) {
-    const std::string name = path.filename();
-    if (name.find("Z-") != std::string::npos && name.ends_with(mark)) newest = path;
-  }
-  return newest;
-}
-
 }  // namespace
 
 fs::path open_run(const fs::path& results, bool for_ctest) {
-  // No colons: neither Windows nor GitHub's artifacts allow them.
+  // Neither Windows nor GitHub's artifacts allow colons in a name.
   std::string name = timestamp();
   std::erase_if(name, [](char c) { return c == ':' || c == '-'; });
   name += for_ctest ? parent_mark() : mark_from(std::random_device()());
@@ -49,7 +47,7 @@ fs::path open_run(const fs::path& results, bool for_ctest) {
     throw Error(fmt::format("{}: cannot write results there: {}; give --results or UMGATE_RESULTS",
                             results.string(), failure.message()));
   }
-  // The link is a convenience, which some file systems do not have.
+  // Some file systems have no links, so a failure here does not stop the run.
   const fs::path draft = results / ("." + name);
   fs::create_directory_symlink(name, draft, failure);
   if (!failure) fs::rename(draft, results / "latest", failure);
@@ -57,11 +55,27 @@ fs::path open_run(const fs::path& results, bool for_ctest) {
   return results / name;
 }
 
-std::optional<fs::path> ctest_run(const fs::path& results) {
-  return newest_with(results, parent_mark());
+std::optional<std::string> stale_latest(const fs::path& run) {
+  const fs::path latest = run.parent_path() / "latest";
+  std::error_code failure;
+  if (!fs::exists(fs::symlink_status(latest, failure))) return std::nullopt;
+  // A run that began since may rightly have moved it on.
+  const fs::path target = fs::read_symlink(latest, failure);
+  if (date_in_name(target.filename()) >= date_in_name(run.filename())) return std::nullopt;
+  return fmt::format(
+      "could not move {}, so it still shows an earlier run; remove it. This run is {}",
+      latest.string(), run.string());
 }
 
-std::optional<fs::path> newest_run(const fs::path& results) { return newest_with(results, ""); }
+std::optional<fs::path> ctest_run(const fs::path& results) {
+  std::optional<fs::path> newest;
+  if (!fs::is_directory(results)) return newest;
+  const std::string mark = parent_mark();
+  for (const auto& path : list_folder(results)) {
+    if (has_run_name(path) && path.string().ends_with(mark)) newest = path;
+  }
+  return newest;
+}
 
 fs::path unused_result_path(const fs::path& run, const std::string& stem) {
   fs::path path = run / (stem + ".json");
@@ -69,6 +83,47 @@ fs::path unused_result_path(const fs::path& run, const std::string& stem) {
     path = run / fmt::format("{}.{}.json", stem, attempt);
   }
   return path;
+}
+
+void record(const Attempt& attempt) {
+  if (!attempt.path.empty()) replace_file(attempt.path, result_text(attempt));
+}
+
+void record(const Inspection& inspection) {
+  if (!inspection.path.empty()) replace_file(inspection.path, result_text(inspection));
+}
+
+std::optional<Inspection> stored_inspection(const fs::path& run) {
+  const fs::path path = run / (std::string(inspection_name) + ".json");
+  if (!fs::exists(path)) return std::nullopt;
+  Result result = read_result(path);
+  auto* inspection = std::get_if<Inspection>(&result);
+  return inspection == nullptr ? std::nullopt : std::optional(std::move(*inspection));
+}
+
+Run stored_results(const fs::path& run) {
+  Run stored{run};
+  for (const auto& path : list_folder(run)) {
+    if (has_extension(path, ".json")) stored.add(read_result(path));
+  }
+  return stored;
+}
+
+double patience_spent_in(const fs::path& run) {
+  double seconds = 0;
+  for (const Attempt& attempt : stored_results(run).attempts) {
+    for (const Process& process : attempt.processes) seconds += process.waited;
+  }
+  return seconds;
+}
+
+void count_timeout(const fs::path& run, const std::string& scenario) {
+  std::ofstream(run / timeouts_file, std::ios::app) << scenario << '\n';
+}
+
+std::size_t timeouts_in(const fs::path& run) {
+  std::ifstream file(run / timeouts_file);
+  return static_cast<std::size_t>(std::count(std::istreambuf_iterator<char>(file), {}, '\n'));
 }
 
 }  // namespace umgate

@@ -1,24 +1,47 @@
 #pragma once
 
-// A run's folder under --results. The tests of one ctest are separate processes, and find their
-// common folder by a mark of their parent in its name, so that two ctests never share one.
+// The folder that each run has under --results. Its name is its time and a mark, as in
+// 20260131T081500.123Z-0a1b2c3d.
 
 #include <optional>
 #include <string>
 
+#include "model/result.hpp"
+#include "results/run_dates.hpp"
 #include "support/files.hpp"
 
 namespace umgate {
 
-/// A new folder; `latest` then links to it. With `for_ctest`, `ctest_run` finds it again.
+/// Makes a run's folder, and points the link `latest` at it. The mark is random unless `for_ctest`.
+/// Then it stands for the parent process, so that the other tests of that ctest can find the folder
+/// and no other ctest shares it.
 fs::path open_run(const fs::path& results, bool for_ctest);
+
+/// A warning if `latest` still shows an earlier run, because `open_run` could not move it.
+std::optional<std::string> stale_latest(const fs::path& run);
 
 /// The newest folder that a test of the calling ctest opened.
 std::optional<fs::path> ctest_run(const fs::path& results);
 
-std::optional<fs::path> newest_run(const fs::path& results);
-
-/// `<stem>.json`, or `<stem>.2.json` and so on: no attempt overwrites another.
+/// `<stem>.json`, or `<stem>.2.json` and so on, so that no attempt overwrites another.
 fs::path unused_result_path(const fs::path& run, const std::string& stem);
+
+/// Writes a result to its path. A result without a path is not stored.
+void record(const Attempt& attempt);
+void record(const Inspection& inspection);
+
+// The tests of one ctest are separate processes. These tell each what the earlier ones have done.
+
+/// The inspection with which a ctest began the run.
+std::optional<Inspection> stored_inspection(const fs::path& run);
+
+/// Every attempt and inspection in the folder.
+Run stored_results(const fs::path& run);
+
+/// The seconds that the run's attempts have waited, in all.
+double patience_spent_in(const fs::path& run);
+
+void count_timeout(const fs::path& run, const std::string& scenario);
+std::size_t timeouts_in(const fs::path& run);
 
 }  // namespace umgate

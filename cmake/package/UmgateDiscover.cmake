@@ -1,18 +1,46 @@
 # Read by ctest, not by cmake. It asks ${umgate_program} for its scenarios, so that a scenario's own
 # declaration is the only list of them. It must work with old versions of ctest.
 
-# Sets `out` to lines of "name label...". If there are none, it notes the command as broken.
-macro(_umgate_list out)
-  execute_process(COMMAND ${command} OUTPUT_VARIABLE ${out} ERROR_QUIET RESULT_VARIABLE status
-                  TIMEOUT 60)
-  if(status EQUAL 0 AND ${out} MATCHES "^[^ ]+ unified-memory ")
-    string(REGEX MATCHALL "[^\n]+" ${out} "${${out}}")
+# A program's path is never put into a list here, since it may hold a semicolon or a bracket.
+
+# Sets `lines` to "name label..." for each scenario that `program` lists for the words in `names`. If
+# there are none, it notes the program as broken.
+macro(_umgate_list program names)
+  execute_process(COMMAND "${${program}}" list --format ctest ${${names}} OUTPUT_VARIABLE lines
+                  ERROR_QUIET RESULT_VARIABLE status TIMEOUT 60)
+  if(status EQUAL 0 AND lines MATCHES "^[^ ]+ unified-memory ")
+    string(REGEX MATCHALL "[^\n]+" lines "${lines}")
   else()
-    set(${out} "")
-    set(umgate_broken "${command}")
-    set(umgate_broken "${command}" PARENT_SCOPE)
+    set(lines "")
+    set(umgate_broken "${${program}}")
+    set(umgate_broken "${${program}}" PARENT_SCOPE)
+    set(umgate_broken_names "${${names}}")
+    set(umgate_broken_names "${${names}}" PARENT_SCOPE)
   endif()
 endmacro()
+
+# Sets `out` to the seconds in an environment variable, without their fraction.
+function(_umgate_seconds out variable default)
+  if("$ENV{${variable}}" STREQUAL "")
+    set(${out} ${default} PARENT_SCOPE)
+  elseif("$ENV{${variable}}" MATCHES "^0*([0-9]?[0-9]?[0-9]?[0-9]?[0-9])(\\.[0-9]*)?$")
+    set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+  else()
+    set(${out} 86400 PARENT_SCOPE) # The most that the program takes, however it is spelt.
+  endif()
+endfunction()
+
+# The program must end a test itself, so that it can record why. It may need three processes that
+# each nearly time out, and all of its patience.
+function(_umgate_test_timeout out)
+  _umgate_seconds(process UMGATE_TIMEOUT 300)
+  _umgate_seconds(patience UMGATE_PATIENCE 180)
+  math(EXPR seconds "3 * ${process} + ${patience} + 120")
+  if(seconds LESS 1200)
+    set(seconds 1200)
+  endif()
+  set(${out} ${seconds} PARENT_SCOPE)
+endfunction()
 
 # umgate_select([LISTER <program>] [SCENARIOS <name|label>...] [LABELS <label>...]
 #               [GROUPS <label>...])
@@ -22,8 +50,7 @@ function(umgate_select)
   if(NOT arg_LISTER)
     set(arg_LISTER "${umgate_program}")
   endif()
-  set(command "${arg_LISTER}" list --format ctest ${arg_SCENARIOS})
-  _umgate_list(lines)
+  _umgate_list(arg_LISTER arg_SCENARIOS)
   foreach(line IN LISTS lines)
     string(REGEX MATCH "^[^ ]+" name "${line}")
     set(umgate_labels_of_${name} ${umgate_labels_of_${name}} unified-memory ${arg_LABELS}
@@ -38,11 +65,11 @@ endfunction()
 function(umgate_discover)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" RESULTS THRESHOLDS)
   set(labels unified-memory ${umgate_labels})
-  set(command "${umgate_program}" list --format ctest)
-  _umgate_list(lines)
+  set(no_names "")
+  _umgate_list(umgate_program no_names)
   if(umgate_broken)
     # With no tests at all, ctest would pass. This one always fails, and shows why.
-    add_test(umgate.info ${umgate_broken})
+    add_test(umgate.info "${umgate_broken}" list --format ctest ${umgate_broken_names})
     list(APPEND labels quick managed transfer addressing multi-gpu custom ${umgate_groups})
     set_tests_properties(umgate.info PROPERTIES LABELS "${labels}" FAIL_REGULAR_EXPRESSION "^"
                          TIMEOUT 60)
@@ -71,8 +98,8 @@ function(umgate_discover)
     endif()
   endforeach()
 
-  # The program kills a process that hangs long before this time-out, and records it.
-  set(common RUN_SERIAL TRUE SKIP_RETURN_CODE 77 TIMEOUT 1200)
+  _umgate_test_timeout(timeout)
+  set(common RUN_SERIAL TRUE SKIP_RETURN_CODE 77 TIMEOUT ${timeout})
   string(REPLACE ";" "," names "${suite}")
   add_test(umgate.info "${umgate_program}" info ${options} --suite "${names}")
   foreach(name IN LISTS suite)

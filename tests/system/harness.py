@@ -57,7 +57,8 @@ class Sandbox:
 
     def environment(self, variables: Mapping[str, object]) -> dict[str, str]:
         clean = {k: v for k, v in os.environ.items() if not k.startswith(("UMGATE_", "GITHUB_"))}
-        own = {"results": self.results, "lock_dir": self.folder, **variables}
+        # Each simulated process costs real time, and the usual patience is good for fifty of them.
+        own = {"results": self.results, "lock_dir": self.folder, "patience": 1, **variables}
         # Hidden, so that the real program finds no GPU even on a machine that has one.
         return {
             **clean,
