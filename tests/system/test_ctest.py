@@ -1,9 +1,10 @@
 """The gate as CTest runs it: fixtures, skips, repeats and the summary."""
 
 import json
+import shutil
 
 import pytest
-from harness import UMGATE, Sandbox, catalog, ctest, gate_tree, shipped_bounds_at
+from harness import SIM, SOURCE, UMGATE, Sandbox, catalog, ctest, gate_tree, shipped_bounds_at
 
 TINY = "256KiB"
 
@@ -108,3 +109,30 @@ def test_inconclusive_is_a_skip_unless_strict(box: Sandbox) -> None:
 def test_a_program_that_cannot_start_is_red(box: Sandbox) -> None:
     gate_tree(box, program=box.folder / "absent")
     assert ctest(box)[0].code != 0
+
+
+@pytest.mark.parametrize(
+    ("variables", "seconds"),
+    [({"patience": 3600}, 4620), ({"patience": "0", "timeout": "0900.5"}, 2820)],
+)
+def test_ctest_outlasts_the_programs_own_limits(
+    box: Sandbox, variables: dict[str, object], seconds: int
+) -> None:
+    listing = box.call("ctest", "--test-dir", gate_tree(box), "--show-only=json-v1", **variables)
+    test = json.loads(listing.out[listing.out.index("{") :])["tests"][1]
+    assert {"name": "TIMEOUT", "value": seconds} in test["properties"]
+
+
+@pytest.mark.parametrize("name", ["a;b", "a[b", "a]b [c];"])
+def test_an_installed_tree_may_have_any_path(box: Sandbox, name: str) -> None:
+    tree = box.folder / name
+    for file in ("CTestTestfile.cmake", "CTestCustom.cmake"):
+        template = (SOURCE / "cmake/installed" / f"{file}.in").read_text()
+        box.write(f"{name}/{file}", template.replace("@program_name@", SIM.name))
+    shutil.copytree(SOURCE / "cmake/package", tree / "lib/cmake/umgate")
+    (tree / "bin").mkdir()
+    (tree / "bin" / SIM.name).symlink_to(SIM)
+    shutil.copy(SOURCE / "cmake/installed/umgate-ctest", tree / "bin")
+    done = box.call("bash", tree / "bin/umgate-ctest", "-R", "correctness", size="64KiB")
+    assert (done.code, "verdict: pass" in done.out) == (0, True), done.text
+    assert box.call("bash", tree / "bin/umgate-ctest", "-R", "no-such-test").code != 0

@@ -82,3 +82,9 @@ def test_a_moved_run_is_judged_the_same_with_no_gpu(box: Sandbox) -> None:
     stored = box.umgate("check", "elsewhere", "--format", "json")
     assert stored.json["simulated"]
     assert abs(stored.ratio(live["id"])["value"] / live["value"] - 1) < 1e-9
+
+
+def test_closed_standard_streams_spoil_no_result(box: Sandbox) -> None:
+    closed = ("sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh")
+    assert box.call(*closed, SIM, "run", "correctness", size="64KiB").code == 0
+    assert box.umgate("check", box.latest).code == 0
