@@ -5,6 +5,7 @@
 #include "cli/ctest_run.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
+#include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
 #include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
@@ -24,6 +25,7 @@ int execute_run(const CTestOptions& options) {
   const fs::path folder =
       ctest ? ctest_run_to_join(options.results, runner) : open_run(options.results, false);
   const JudgedRun run = judge.judge(runner.run(scenarios, folder));
+  if (!ctest) keep_verdict(judge, run);
   // CTest sets this for a dashboard. Elsewhere the tags would only clutter the output.
   if (ctest && std::getenv("DASHBOARD_TEST_FROM_CTEST") != nullptr) print(ctest_measurements(run));
   print_runs({run}, options);

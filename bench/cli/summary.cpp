@@ -52,9 +52,12 @@ int execute_summary(const SummaryOptions& options) {
   if (own) finish_ctest_run(*own);
   const fs::path folder = own ? *own : run_of_another(options);
 
-  auto runs = judge_stored(judge_from(options), {folder});
+  const Judge judge = judge_from(options);
+  const auto runs = judge_stored(judge, {folder});
   if (runs.size() != 1) throw InputError(folder.string() + ": holds results of several runs");
   const JudgedRun& run = runs.front();
+  // A later summary of the same run must not repaint the verdict that it got when it ended.
+  if (own) keep_verdict(judge, run);
   replace_file(folder / summary_file, run_text(run, false));
   const Report report = make_report(runs);
   replace_file(folder / "summary.md", report_markdown(report));
