@@ -104,6 +104,7 @@ def test_a_name_matches_the_machine_a_folder_or_the_host_and_only_one(box: Sandb
 
 def test_attributes_alone_are_no_result(box: Sandbox) -> None:
     gate(box, "a")
-    box.sim("info", "--ctest", sim_node="b", results="fleet/b")
+    for command in ("info", "summary"):
+        box.sim(command, "--ctest", sim_node="b", results="fleet/b")
     done = box.umgate(*report("a", "b"))
     assert done.code == 3 and "b: sent nothing to judge" in done.out
