@@ -5,6 +5,7 @@ dependencies:
   - cuda-version=12.6
   - cuda-nvcc
   - cuda-cudart-dev
+  - cuda-nvml-dev
   - gxx_linux-64=13
   - sysroot_linux-64=2.28
   - cmake

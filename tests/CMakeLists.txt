@@ -13,6 +13,16 @@ target_link_libraries(umgate-unit PRIVATE umgate_cli_headers umgate_core umgate_
 gtest_discover_tests(umgate-unit TEST_PREFIX unit. PROPERTIES LABELS self-test
                      DISCOVERY_MODE PRE_TEST)
 
+# Compiles only if umgate's own declarations of NVML agree with NVIDIA's. Not every Toolkit has the
+# header, so CI builds this target by its name.
+find_path(UMGATE_NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(UMGATE_NVML_INCLUDE_DIR)
+  add_library(umgate_nvml_abi_check OBJECT nvml_abi_check.cpp)
+  umgate_set_flags(umgate_nvml_abi_check)
+  target_link_libraries(umgate_nvml_abi_check PRIVATE umgate_cuda_headers)
+  target_include_directories(umgate_nvml_abi_check SYSTEM PRIVATE "${UMGATE_NVML_INCLUDE_DIR}")
+endif()
+
 # One CTest test a file, so that they run side by side. CTest starts those of the highest cost first,
 # so the longest files start early and the unit tests fill the gaps at the end.
 set(longest package sensitivity machines calibrate ci_action ci_act)
