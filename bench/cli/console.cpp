@@ -33,7 +33,8 @@ void print(std::string_view text) {
 
 void warn(std::string_view message) {
   show_progress("");
-  // Later lines, such as the TOML parser's excerpt, get a margin so that none starts a command.
+  // Later lines, such as the TOML parser's excerpt, get a margin too. Otherwise a CI system could
+  // take text from a user's file for a workflow command.
   for (const char* prefix = "umgate: "; !message.empty(); prefix = "      | ") {
     const std::size_t end = std::min(message.find('\n'), message.size());
     std::fprintf(stderr, "%s%s\n", prefix, inert(message.substr(0, end)).c_str());

@@ -12,7 +12,8 @@
 namespace umgate {
 namespace {
 
-// With no name given and a folder to search, the GPU is this machine's.
+// The machine whose bounds are shown. It is this one, unless --gpu names another or the threshold
+// files apply to any GPU.
 Inspection subject(const TextOrJsonOptions& options, const Judge& judge) {
   if (!options.gpu.empty() || judge.needs_no_gpu()) return {};
   Inspection info = Runner(options, judge).inspect();

@@ -17,7 +17,7 @@
 namespace umgate {
 namespace {
 
-// Beyond this the interval narrows too slowly to be worth the wait; a fresh process tells more.
+// After this many rounds the confidence interval narrows so slowly that a fresh process tells more.
 constexpr std::size_t most_rounds = 200;
 
 // A burst of other work on the host can cover all of a short process. A process that confirms a
@@ -144,7 +144,8 @@ void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undec
   const Monitor& monitor = machine().monitor;
   attempt.facts = machine().facts;
   check_needs(scenario, gpus, attempt.facts, settings);
-  // There the driver turns pinned memory into managed memory, behind the back of the managed limit.
+  // Under confidential computing the driver turns pinned memory into managed memory, which the
+  // managed limit could not count.
   if (monitor.confidential())
     throw Skip("confidential computing is on, which umgate does not support");
 
@@ -154,7 +155,7 @@ void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undec
   std::optional<Monitor> peer_monitor;
   std::vector<const Monitor*> monitors = {&monitor};
   if (paired) monitors.push_back(&peer_monitor.emplace(second.pci_address));
-  // Neighbours cannot change a check of data, so it waits for none.
+  // A scenario that only checks data is not affected by neighbours, and does not wait for them.
   const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings.time_limited);
   std::optional<Watch> watch;
   if (timed) watch.emplace(std::move(monitors), settings, attempt);
