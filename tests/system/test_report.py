@@ -189,5 +189,5 @@ def test_the_summary_leaves_reports_and_ends_its_line_under_ctest(box: Sandbox) 
     done = box.call("ctest", "--no-tests=error", size=TINY, CUDA_VISIBLE_DEVICES="0")
     assert done.code == 0 and re.search(r"verdict: pass .*\)\n+\Z", done.out), done.text
     others = {path.name for path in box.latest.iterdir()} - {"info.json", "correctness.json"}
-    assert others == {"summary.txt", "summary.md", "report.html"}
+    assert others == {"summary.txt", "summary.md", "report.html", "umgate.verdict"}
     assert "partial run" in (box.latest / "summary.md").read_text()
