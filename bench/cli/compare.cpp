@@ -1,15 +1,22 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include <umgate/error.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/stored_runs.hpp"
+#include "judge/entry_comparison.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/html/html_printer.hpp"
 #include "report/text/markdown_printer.hpp"
 #include "report/text/text_printer.hpp"
+#include "results/run_finder.hpp"
+#include "results/sides.hpp"
+#include "support/formatting.hpp"
+#include "support/name_filter.hpp"
 
 namespace umgate {
 namespace {
@@ -23,6 +30,7 @@ struct CompareOptions : CommonOptions {
   Tolerance tolerance;
   Words before;
   Words after;
+  std::optional<std::string> filter;
 
   void bind(OptionList& list) {
     list.format(render, {{"text", comparison_for_console},
@@ -32,20 +40,54 @@ struct CompareOptions : CommonOptions {
     bind_tolerance(list, tolerance);
     list.list("before", "RESULT", before, "one more run before; repeatable");
     list.list("after", "RESULT", after, "one more run after; repeatable");
+    list.text("filter", "REGEX", filter,
+              "compare only the benchmark entries that match, or with -REGEX the others");
   }
 };
 
-// Runs of one side vote, so an old driver's runs among them would outvote the new one's.
-std::vector<JudgedRun> side_of(const Judge& judge, const std::vector<std::string>& paths) {
-  auto runs = judge_stored(judge, {paths.begin(), paths.end()});
-  for (const auto& run : runs) {
-    for (const auto& [key, one, other] : changes(runs.front().facts, run.facts)) {
-      if (key != fact::driver && key != fact::toolkit && key != fact::gpu_name) continue;
-      throw InputError(fmt::format("{} and {} are on one side, and differ in {} ({} and {})",
-                                   runs.front().path.string(), run.path.string(), key, one, other));
+std::vector<Run> runs_of_side(const Judge& judge, const Words& paths) {
+  std::vector<Run> runs;
+  for_each_run(
+      {paths.begin(), paths.end()},
+      [&](const std::string& entry) { return judge.uses_entry(entry); },
+      [&](Run&& run) { runs.push_back(std::move(run)); });
+  return runs;
+}
+
+Comparison compare_ratios_of(const Sides& sides, const Judge& judge,
+                             const CompareOptions& options) {
+  // Results declare their ratios, so another program's scenarios can be judged here.
+  std::set<std::string> declared;
+  const auto judged = [&](const std::vector<Run>& runs) {
+    std::vector<JudgedRun> all;
+    for (const Run& run : runs) {
+      for (const Attempt& attempt : run.attempts) {
+        for (const auto& ratio : attempt.scenario.ratios) declared.insert(ratio.id());
+      }
+      all.push_back(judge.judge(run));
+    }
+    return all;
+  };
+  const auto before = judged(sides.before);
+  const auto after = judged(sides.after);
+  judge.check_ratios(std::move(declared));
+  check_sides(before, after);
+  return compare(before, after, options.tolerance, options.strict);
+}
+
+EntryPolicy entry_policy_from(const CompareOptions& options, const Sides& sides) {
+  EntryPolicy policy{options.tolerance.least.value_or(entry_tolerance), options.strict};
+  if (!options.filter) return policy;
+  policy.selects = name_filter(*options.filter);
+  for (const auto* side : {&sides.before, &sides.after}) {
+    for (const Run& run : *side) {
+      for (const Import& file : run.imports) {
+        if (std::ranges::any_of(file.entries, policy.selects, &Entry::name)) return policy;
+      }
     }
   }
-  return runs;
+  throw InputError("--filter '" + *options.filter +
+                   "' selects no entry of a Google Benchmark or nvbench file");
 }
 
 int execute_compare(const CompareOptions& options) {
@@ -63,10 +105,18 @@ int execute_compare(const CompareOptions& options) {
   Policy policy = policy_from(options);
   policy.needs_gpu_name = false;
   const Judge judge(catalog(), thresholds_from(options), std::move(policy));
-  const Comparison comparison =
-      compare(side_of(judge, before), side_of(judge, after), options.tolerance, options.strict);
+  Sides sides{runs_of_side(judge, before), runs_of_side(judge, after)};
+  const std::size_t shared = separate(sides);
+  Comparison comparison = compare_ratios_of(sides, judge, options);
+  compare_entries(sides.before, sides.after, entry_policy_from(options, sides), comparison);
   if (comparison.verdict == Verdict::not_measured) {
-    throw InputError(before.front() + " and " + after.front() + " have no ratio in common");
+    throw InputError(fmt::format(
+        "{} and {} have no ratio in common, and no entry{}{}", before.front(), after.front(),
+        comparison.notes.empty() ? "" : "; ", join(comparison.notes, "; ")));
+  }
+  if (shared > 0) {
+    comparison.notes.push_back("given for both sides, and counted on one only: " +
+                               counted(shared, "file"));
   }
   print(options.render(comparison));
   return exit_code(comparison.verdict);
@@ -76,8 +126,7 @@ int execute_compare(const CompareOptions& options) {
 
 Command compare_command() {
   return make_command(
-      {"compare",
-       "Show what moved in ratios, times and environment; a side may be a folder of runs",
+      {"compare", "Show what got slower between two runs, benchmark files, or folders of either",
        "BEFORE AFTER", "umgate compare results/driver-580 results/driver-590"},
       execute_compare);
 }

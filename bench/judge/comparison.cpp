@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
+
+#include <umgate/error.hpp>
 
 #include "judge/coverage.hpp"
 #include "judge/decision.hpp"
@@ -43,16 +47,33 @@ std::vector<Sightings> sightings_in(const Side& runs) {
 
 bool disturbed(const Sighting& seen) { return !seen.scenario->disturbances.empty(); }
 
-// A disturbed baseline is slow and its margin wide, so that a real loss would fit inside. Such runs
-// are left out, as `calibrate` refuses them, unless there is no other to show.
+// Removes the runs in which this arm was so much slower than in most that it would count as a loss.
+std::size_t remove_slow(Sightings& runs, JudgedArm Measurement::*arm) {
+  const auto seconds = [&](const Sighting& seen) { return (seen.ratio->*arm).seconds.value; };
+  std::vector<double> times;
+  std::ranges::transform(runs, std::back_inserter(times), seconds);
+  std::ranges::sort(times);
+  const JudgedRatio& ratio = *runs.front().ratio;
+  const double limit = times[(times.size() - 1) / 2] * berth_of(ratio, (ratio.*arm).part);
+  return std::erase_if(runs, [&](const Sighting& seen) { return seconds(seen) > limit; });
+}
+
+// A run that was disturbed, or that already had the loss, makes the baseline slow and its margin
+// wide, so that a real loss would fit inside. Such runs are left out unless there is no other.
 Sightings baseline_of(Sightings before, std::vector<std::string>& notes) {
+  const std::string scenario = before.front().scenario->name;
   if (!std::ranges::all_of(before, disturbed) && std::erase_if(before, disturbed) > 0) {
-    add_once(notes, before.front().scenario->name + ": disturbed runs before are left out");
+    add_once(notes, scenario + ": disturbed runs before are left out");
+  }
+  for (const auto arm : {&Measurement::numerator, &Measurement::denominator}) {
+    if (remove_slow(before, arm) > 0) {
+      add_once(notes, scenario + ": runs before that were much slower than the rest are left out");
+    }
   }
   return before;
 }
 
-// What the runs before make of those after.
+// Decides the runs after by `bound`, as if they were the processes of one run.
 JudgedRatio decide_after(const Sightings& before, const Sightings& after, const Bound& bound) {
   std::vector<Observation> observations;
   for (const auto& [run, scenario, ratio] : after) {
@@ -82,19 +103,30 @@ ComparedRatio compare_ratio(const Sightings& before, const Sightings& after,
   std::ranges::transform(before, std::back_inserter(baseline), &Sighting::ratio);
   const JudgedScenario& first = *before.front().scenario;
   const Bound bound = calibrated_bound(first, baseline, tolerance);
+  const JudgedRatio* typical = *std::ranges::min_element(baseline, {}, [&](auto* ratio) {
+    return std::abs(ratio->estimate.value - bound.baseline()->median.ratio);
+  });
   JudgedRatio decided = decide_after(before, after, bound);
+  // A few runs that disagree give a margin so wide that almost anything fits inside.
+  const Tolerance widest{std::max(tolerance.least.value_or(0), largest_excused_loss),
+                         tolerance.host};
+  if (is_green(decided.verdict) &&
+      decide_after(before, after, calibrated_bound(first, {typical}, widest)).verdict ==
+          Verdict::fail) {
+    decided.verdict = Verdict::inconclusive;
+    decided.outvoted = false;
+    decided.note = "much slower than is typical of the runs before, which vary too much to be sure";
+  }
+  // The threshold files have judged each run after already, and a comparison lifts none of that.
   for (const Sighting& seen : after) {
     if (!is_green(decided.verdict) || !is_green(seen.ratio->verdict)) {
       if (outweighs(seen.ratio->verdict, decided.verdict)) decided = *seen.ratio;
     }
   }
-  const JudgedRatio* typical = *std::ranges::min_element(baseline, {}, [&](auto* ratio) {
-    return std::abs(ratio->estimate.value - bound.baseline()->median.ratio);
-  });
   return {first.name, first.size, *typical, std::move(decided), bound};
 }
 
-// Whether it broke, or did not have the GPU to itself where it had to.
+// Whether the scenario broke, or did not have the GPU to itself where it had to.
 bool stopped(const JudgedScenario& scenario) {
   return scenario.verdict == Verdict::error ||
          (scenario.verdict == Verdict::inconclusive && !scenario.reason.empty());
@@ -106,23 +138,50 @@ void add_problem(Comparison& comparison, Problem problem) {
   }
 }
 
-void add_stopped(const JudgedRun& run, Comparison& comparison) {
-  for (const auto& scenario : run.scenarios) {
-    if (!stopped(scenario)) continue;
-    const auto ratio = std::ranges::find(scenario.ratios, Verdict::error, &JudgedRatio::verdict);
-    add_problem(comparison,
-                {scenario.verdict,
-                 fmt::format("{}: {}: {}", run.path.string(), scenario.name,
-                             ratio == scenario.ratios.end() ? scenario.reason : ratio->note)});
+void add_stopped(const JudgedRun& run, const JudgedScenario& scenario, Comparison& comparison) {
+  const auto ratio = std::ranges::find(scenario.ratios, Verdict::error, &JudgedRatio::verdict);
+  add_problem(comparison,
+              {scenario.verdict,
+               fmt::format("{}: {}: {}", run.path.string(), scenario.name,
+                           ratio == scenario.ratios.end() ? scenario.reason : ratio->note)});
+}
+
+// A scenario that was stopped in one run before still has a baseline if another run measured it.
+void add_stopped_before(const Side& before, Comparison& comparison) {
+  std::set<std::string> measured;
+  for (const JudgedRun* run : before) {
+    for (const auto& scenario : run->scenarios) {
+      if (!stopped(scenario) && scenario.verdict != Verdict::skipped)
+        measured.insert(scenario.name);
+    }
+  }
+  for (const JudgedRun* run : before) {
+    for (const auto& scenario : run->scenarios) {
+      if (!stopped(scenario)) continue;
+      if (measured.contains(scenario.name)) {
+        add_once(comparison.notes,
+                 scenario.name + ": runs before that did not complete it are left out");
+      } else {
+        add_stopped(*run, scenario, comparison);
+      }
+    }
   }
 }
 
 // A ratio that only the runs after have has no baseline, but the threshold files have judged it.
-void add_unpaired(const Sightings& after, Comparison& comparison) {
-  for (const auto& [run, scenario, ratio] : after) {
-    if (needs_attention(ratio->verdict))
-      add_problem(comparison, {ratio->verdict, explain(*ratio), ratio->id});
+void add_unpaired(const std::vector<Sightings>& unpaired, const std::string& prefix,
+                  Comparison& comparison) {
+  std::vector<std::string> ids;
+  for (const Sightings& after : unpaired) {
+    add_once(ids, after.front().ratio->id);
+    for (const auto& [run, scenario, ratio] : after) {
+      if (needs_attention(ratio->verdict)) {
+        add_problem(comparison, {ratio->verdict, explain(*ratio), ratio->id});
+      }
+    }
   }
+  if (!ids.empty())
+    comparison.notes.push_back(prefix + "no baseline, so not compared: " + join(ids));
 }
 
 // Compares the runs of one machine, or of machines that stand for each other.
@@ -152,7 +211,7 @@ void compare_pair(const Side& before, const Side& after, const Tolerance& tolera
       now.erase(match);
     }
   }
-  for (const Sightings& unpaired : now) add_unpaired(unpaired, comparison);
+  add_stopped_before(before, comparison);
   for (const JudgedRun* run : after) {
     for (const auto& [ids, problem] : lost_capabilities(calibration, *run, false)) {
       add_problem(comparison, {problem.verdict, prefix + problem.text});
@@ -165,13 +224,9 @@ void compare_pair(const Side& before, const Side& after, const Tolerance& tolera
       }
     }
   }
-  if (gone.empty()) return;
-  const std::string text = prefix + "measured before and not after: " + join(gone);
-  if (strict) {
-    add_problem(comparison, {Verdict::fail, text});
-  } else {
-    comparison.notes.push_back(text);
-  }
+  if (!gone.empty())
+    add_shortfall(comparison, prefix + "measured before and not after: " + join(gone), strict);
+  add_unpaired(now, prefix, comparison);
 }
 
 std::map<std::string, Side> by_gpu(const Side& runs) {
@@ -201,12 +256,8 @@ void compare_machines(const Side& before, const Side& after, const Tolerance& to
   for (const auto& [uuid, runs] : earlier) {
     // A pool hands out another GPU each time, so none of its GPUs is ever missing.
     if (!paired || later.contains(uuid) || runs.back()->facts.contains(fact::machine)) continue;
-    const std::string text = machine_name(*runs.back()) + " has runs before and none after";
-    if (strict) {
-      add_problem(comparison, {Verdict::fail, text});
-    } else {
-      comparison.notes.push_back(text);
-    }
+    add_shortfall(comparison, machine_name(*runs.back()) + " has runs before and none after",
+                  strict);
   }
 }
 
@@ -217,19 +268,53 @@ Side in_order_of_date(const std::vector<JudgedRun>& runs) {
   return side;
 }
 
-// Takes over what is wrong with the runs themselves, and what their verdicts rest on.
-void add_runs_own(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after,
-                  Comparison& comparison) {
-  for (const JudgedRun& run : before) add_stopped(run, comparison);
+// Carries over the problems of the runs after, and what their verdicts rest on.
+void add_runs_own(const std::vector<JudgedRun>& after, Comparison& comparison) {
   comparison.coverage.unjudged_groups = after.front().coverage.unjudged_groups;
   for (const JudgedRun& run : after) {
-    add_stopped(run, comparison);
+    for (const auto& scenario : run.scenarios) {
+      if (stopped(scenario)) add_stopped(run, scenario, comparison);
+    }
     for (const Problem& problem : run.problems) add_problem(comparison, problem);
     add_to_coverage(comparison.coverage, {}, run.bounds);
   }
 }
 
+void check_pooled(const Side& runs) {
+  for (const JudgedRun* run : runs) {
+    for (const auto& [key, one, other] : changes(runs.front()->facts, run->facts)) {
+      if (key != fact::driver && key != fact::toolkit && key != fact::gpu_name) continue;
+      throw InputError(fmt::format("{} and {} are on one side, and differ in {} ({} and {})",
+                                   runs.front()->path.string(), run->path.string(), key, one,
+                                   other));
+    }
+  }
+}
+
 }  // namespace
+
+void check_sides(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after) {
+  const Side all_before = in_order_of_date(before);
+  const auto earlier = by_gpu(all_before);
+  for (const auto& [uuid, runs] : by_gpu(in_order_of_date(after))) {
+    const Side& baseline = earlier.contains(uuid) ? earlier.at(uuid) : all_before;
+    check_pooled(runs);
+    check_pooled(baseline);
+    if (runs.front()->simulated != baseline.front()->simulated) {
+      throw InputError(fmt::format("of {} and {}, only one is simulated",
+                                   baseline.front()->path.string(), runs.front()->path.string()));
+    }
+  }
+}
+
+void add_shortfall(Comparison& comparison, const std::string& text, bool strict) {
+  if (!strict) {
+    comparison.notes.push_back(text);
+    return;
+  }
+  add_problem(comparison, {Verdict::fail, text});
+  comparison.verdict = combined(comparison.verdict, Verdict::fail);
+}
 
 Comparison compare(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after,
                    const Tolerance& tolerance, bool strict) {
@@ -241,7 +326,7 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
   comparison.simulated = std::ranges::any_of(before, &JudgedRun::simulated) ||
                          std::ranges::any_of(after, &JudgedRun::simulated);
   comparison.changes = changes(before[0].facts, after[0].facts);
-  add_runs_own(before, after, comparison);
+  add_runs_own(after, comparison);
   compare_machines(in_order_of_date(before), in_order_of_date(after), tolerance, strict,
                    comparison);
 

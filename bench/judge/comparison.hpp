@@ -4,6 +4,9 @@
 
 namespace umgate {
 
+/// Noise never makes a pass of a loss greater than this fraction. It can only make it inconclusive.
+inline constexpr double largest_excused_loss = 0.4;
+
 /// One ratio at one size on both sides. Each side is its most typical run, or the one that decided.
 struct ComparedRatio {
   std::string scenario;
@@ -20,10 +23,10 @@ struct ComparedRatio {
 /// One of another program's benchmarks, which both sides have under the same name.
 struct ComparedEntry {
   std::string name;
-  /// In seconds.
+  /// In seconds. An entry that is an error has no samples.
   Estimate before;
   Estimate after;
-  /// `after` over `before`.
+  /// `after` over `before`. Its interval holds for all of the comparison's entries at once.
   Estimate change;
   Verdict verdict = Verdict::not_measured;
   std::string note = {};
@@ -45,6 +48,14 @@ struct Comparison {
   Coverage coverage;
   std::vector<std::string> notes;
 };
+
+/// Throws InputError if the runs of one side differ in driver, toolkit or model of GPU and would be
+/// pooled, since they would outvote each other; or if only one side is simulated.
+void check_sides(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after);
+
+/// Records something that was measured before and is not after: a failure under `strict`, and
+/// otherwise a note.
+void add_shortfall(Comparison& comparison, const std::string& text, bool strict);
 
 /// Judges `after` as if a calibration on `before` stood beside the threshold files that have
 /// already judged it. The verdict is therefore never greener than that of `after` alone.

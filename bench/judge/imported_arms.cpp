@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "judge/entry_index.hpp"
 #include "support/formatting.hpp"
@@ -14,23 +15,14 @@ namespace {
 // A file of hundreds of benchmarks, of which a threshold file uses two, must not fill the screen.
 constexpr std::size_t most_unused_named = 8;
 
-std::string plain_name(std::string_view name) {
-  std::string plain;
-  for (const char c : name) {
-    const auto code = static_cast<unsigned char>(c);
-    if (std::isspace(code) == 0) plain += static_cast<char>(std::tolower(code));
-  }
-  return plain;
-}
-
-// The arm that a plain name stands for. It is empty if the name has an unknown scenario.
-std::string_view arm_part(const Catalog& scenarios, std::string_view plain) {
-  const std::size_t colon = plain.find(':');
-  if (colon == std::string_view::npos) return plain;
+// The arm that a key stands for. It is empty if the name has an unknown scenario.
+std::string_view arm_part(const Catalog& scenarios, std::string_view key) {
+  const std::size_t colon = key.find(':');
+  if (colon == std::string_view::npos) return key;
   const auto named = [&](const Declaration& one) {
-    return plain_name(one.name) == plain.substr(0, colon);
+    return arm_key(one.name) == key.substr(0, colon);
   };
-  return std::ranges::any_of(scenarios, named) ? plain.substr(colon + 1) : "";
+  return std::ranges::any_of(scenarios, named) ? key.substr(colon + 1) : "";
 }
 
 // An arm's name means the same in every scenario, so a typed table needs each row only once.
@@ -39,22 +31,22 @@ class ArmIndex {
   ArmIndex(const Run& run, const Catalog& scenarios) {
     for (const Import& file : run.imports) {
       for (const Entry& entry : file.entries) {
-        const std::string plain = plain_name(entry.name);
-        by_name_[plain].push_back({&entry, &file.path});
-        by_arm_[std::string(arm_part(scenarios, plain))].push_back({&entry, &file.path});
+        const std::string key = arm_key(entry.name);
+        by_name_[key].push_back({&entry, &file.path});
+        by_arm_[std::string(arm_part(scenarios, key))].push_back({&entry, &file.path});
       }
     }
   }
 
   [[nodiscard]] FoundEntries find(const std::string& scenario, const std::string& arm) const {
-    const auto own = by_name_.find(plain_name(scenario + ":" + arm));
+    const auto own = by_name_.find(arm_key(scenario + ":" + arm));
     if (own != by_name_.end()) return own->second;
-    const auto any = by_arm_.find(plain_name(arm));
+    const auto any = by_arm_.find(arm_key(arm));
     return any == by_arm_.end() ? FoundEntries() : any->second;
   }
 
   [[nodiscard]] bool mentions(const std::string& scenario) const {
-    const std::string prefix = plain_name(scenario) + ":";
+    const std::string prefix = arm_key(scenario) + ":";
     const auto first = by_name_.lower_bound(prefix);
     return first != by_name_.end() && first->first.starts_with(prefix);
   }
@@ -64,7 +56,7 @@ class ArmIndex {
   EntryIndex by_arm_;
 };
 
-// The entries that went into a ratio, found again as they were for it.
+// The entries that went into a ratio, looked up in the same way as when it was judged.
 std::set<const Entry*> used_as_arms(const ArmIndex& index,
                                     const std::vector<JudgedScenario>& judged) {
   std::set<const Entry*> used;
@@ -93,11 +85,20 @@ std::string unused_note(const Import& file, const Entry& entry, const Catalog& s
 
 }  // namespace
 
+std::string arm_key(std::string_view name) {
+  std::string key;
+  for (const char c : name) {
+    const auto code = static_cast<unsigned char>(c);
+    if (std::isspace(code) == 0) key += static_cast<char>(std::tolower(code));
+  }
+  return key;
+}
+
 bool names_an_arm(const Catalog& scenarios, std::string_view entry) {
-  const std::string plain = plain_name(entry);
-  const auto arm = arm_part(scenarios, plain);
+  const std::string key = arm_key(entry);
+  const auto arm = arm_part(scenarios, key);
   const auto named = [&](const ArmDeclaration& one) {
-    return one.name.size() == arm.size() && plain_name(one.name) == arm;
+    return one.name.size() == arm.size() && arm_key(one.name) == arm;
   };
   return std::ranges::any_of(
       scenarios, [&](auto& scenario) { return std::ranges::any_of(scenario.arms, named); });

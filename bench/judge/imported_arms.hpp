@@ -11,6 +11,10 @@
 
 namespace umgate {
 
+/// A name without its letter case and its spaces. Two names of one arm have the same key.
+std::string arm_key(std::string_view name);
+
+/// Whether an entry of this name stands for an arm of any of the scenarios.
 bool names_an_arm(const Catalog& scenarios, std::string_view entry);
 
 /// The scenarios that the run's imported files have any arm of, taken to be measured at `size`.

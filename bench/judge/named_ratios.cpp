@@ -111,7 +111,7 @@ std::vector<const Bound*> definitions_in(const Bounds& bounds) {
 Bounds::Match match_of(const Bound& definition, const Member& member, const Bounds& bounds) {
   Declaration custom;
   custom.sized = false;
-  const auto family = bounds.find(definition.id, custom, definition.size, definition.entries);
+  auto family = bounds.find(definition.id, custom, definition.size, definition.entries);
   if (member.id == definition.id || family.consent) return family;
   auto match = bounds.find(member.id, custom, definition.size, member.entries);
   if (!match.consent)

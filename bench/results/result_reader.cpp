@@ -123,7 +123,9 @@ std::string syntax_cause(const Json::parse_error& failure, std::string_view text
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos) return "the file is empty";
   // Broken JSON has the marks of its format too, and then the parser's message is the useful one.
-  if (const auto format = seeming_format(text); format && failure.byte <= start + 2) {
+  const bool meant_as_json =
+      text[start] == '{' || text.find(R"("benchmarks")") != std::string_view::npos;
+  if (const auto format = seeming_format(text); format && !meant_as_json) {
     return "not JSON: " + *format;
   }
   if (failure.byte > text.size()) {

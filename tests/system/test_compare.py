@@ -114,3 +114,41 @@ def test_a_margin_that_would_pass_a_real_loss_is_pointed_out(box: Sandbox) -> No
     after = box.table("after.json", {"cold": 120, "prefetched": 1})
     run = box.umgate("compare", *(f"--before={path}" for path in before), "--after", after)
     assert (run.code, "cold/prefetched (26%)" in run.out) == (0, True)
+
+
+def test_a_run_is_left_out_of_its_own_baseline(box: Sandbox) -> None:
+    for seed in "ab":
+        measure(box, "d", "cold", sim_seed=seed)
+    measure(box, "d", "cold", sim_fault="slow-all:3", sim_driver="590.1")
+    run = box.umgate("compare", "d", "d/latest")
+    assert (run.code, "given for both sides" in run.out) == (1, True), run.text
+    assert box.umgate("compare", "d", "d").code == 2
+
+
+def test_requirements_count_as_they_do_for_check(box: Sandbox) -> None:
+    measure(box, "before")
+    measure(box, "after", managed_limit=0)
+    for group, code in (("managed", 3), ("nonsense", 2)):
+        assert box.umgate("check", "after", "--require", group).code == code
+        assert compared(box, "--require", group).code == code
+
+
+def test_benchmarks_are_compared_by_name(box: Sandbox) -> None:
+    box.table("before/t.json", {"BM_copy": 50, "BM_sort": 5, "BM_gone": 1})
+    box.table("after/t.json", {"BM_copy": 100, "BM_sort": 5.1})
+    assert compared(box).code == 1
+    assert compared(box, "--filter", "sort|gone").code == compared(box, "--filter=-copy").code == 0
+    assert compared(box, "--filter", "sort|gone", "--strict").code == 1
+    assert compared(box, "--filter", "sort", "--tolerance", "1%").code == 1
+    for expression, cause in (("srot", "selects no entry"), ("(", "not a regular expression")):
+        run = compared(box, "--filter", expression)
+        assert (run.code, cause in run.err) == (2, True)
+
+
+def test_entries_that_double_together_do_not_hide_behind_their_ratio(box: Sandbox) -> None:
+    box.table("before/t.json", {"new": 1, "old": 1})
+    box.table("after/t.json", {"new": 2, "old": 2})
+    box.write(
+        "a.toml", 'format = 1\n[ratios]\na = { numerator = "new", denominator = "old", max = 2 }'
+    )
+    assert compared(box, "--thresholds", "a.toml").code == 1
