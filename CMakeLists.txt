@@ -6,7 +6,7 @@ option(UMGATE_SIMULATE "Point the CTest tests at umgate-sim" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(UMGATE_BUILD_TESTS "Build umgate's own tests" OFF)
-  option(UMGATE_FAST_BUILD "Optimise fully only the code that is timed" OFF)
+  option(UMGATE_FAST_BUILD "Optimise fully only the loops that are timed" OFF)
   option(UMGATE_NATIVE_BUILD "Compile kernels only for this machine's GPUs" OFF)
   option(UMGATE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -34,6 +34,7 @@ add_library(umgate_scenarios OBJECT ${scenario_sources})
 target_link_libraries(umgate_scenarios PRIVATE umgate_api)
 # The files are tiny, so parsing their common headers once saves most of the time.
 set_target_properties(umgate_scenarios PROPERTIES UNITY_BUILD ON)
+umgate_optimise_less(umgate_scenarios -O1)
 
 add_library(umgate_hardware STATIC cuda/platform.cpp cuda/platform_memory.cpp)
 target_link_libraries(umgate_hardware PRIVATE "$<BUILD_INTERFACE:umgate_cuda_headers>" umgate_kernels

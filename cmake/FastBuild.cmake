@@ -1,13 +1,13 @@
 # UMGATE_FAST_BUILD and UMGATE_NATIVE_BUILD, which scripts/run sets.
-# What is timed is compiled as in any other build.
 
-# Only the speed of reading, judging and reporting depends on such a target. -Og compiles about as
-# fast as -O0 does, and its code is much faster.
-function(umgate_not_timed target)
+# umgate_optimise_less(<target> <level>)
+# -Og compiles about as fast as -O0 does, and suits code that only reads, judges and reports. -O1
+# suits code that calls CUDA while a clock runs. Loops that are themselves timed keep -O3, through
+# umgate_always_optimise.
+function(umgate_optimise_less target level)
   if(UMGATE_FAST_BUILD)
-    target_compile_options(${target} PRIVATE -Og)
     # GCC otherwise collects its garbage often, which costs a large unit a tenth of its time.
-    target_compile_options(${target} PRIVATE
+    target_compile_options(${target} PRIVATE ${level}
       "$<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>")
   endif()
 endfunction()

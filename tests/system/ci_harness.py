@@ -133,7 +133,6 @@ def run_script(box: Sandbox, *words: object, **variables: object) -> Outcome:
         "thresholds": "bounds/tiny.toml",
         "results": "",
         "SLURM_JOB_ID": "",
-        "patience": "",
         **variables,
     }
     if isinstance(words[-1], Stop):

@@ -11,7 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from ci_harness import BROKEN, CI, RATIO, find_tool, make_gate, make_source, run_script, runs_in
+from ci_harness import (
+    BROKEN,
+    CI,
+    RATIO,
+    find_tool,
+    make_gate,
+    make_source,
+    run_script,
+    runs_in,
+    write_program,
+)
 from harness import Sandbox
 
 ACT = find_tool("act")
@@ -161,3 +171,15 @@ def test_a_calibration_from_the_workflow_catches_a_small_loss(repository: Reposi
     slower = repository.run("umgate", sim_fault="slow-fault:1.3")
     assert slower.jobs["gate gpu-01"] == "failed", slower.log
     assert RATIO in slower.errors
+
+
+def test_a_slower_toolkit_is_red(repository: Repository) -> None:
+    options = []
+    for side, name in (("before", "old"), ("after", "slow-fault:1.3")):
+        toolkit = write_program(repository.box, f"{name}/bin/nvcc", "").parents[1]
+        options += ["--input", f"{side}={toolkit}"]
+    run = repository.run("umgate-toolkits", *options, turns=2)
+    assert run.jobs == {"plan": "succeeded", "toolkits gpu-01": "failed"}, run.log
+    assert "something is worse" in run.errors
+    (comparison,) = run.artifact("toolkits-gpu-01").glob("*/comparison.md")
+    assert RATIO in comparison.read_text()

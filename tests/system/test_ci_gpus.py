@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ci_harness import (
     BROKEN,
     CI,
     RATIO,
+    Stop,
     find_tool,
     make_gate,
     patiences,
@@ -102,7 +104,7 @@ def test_an_old_ctest_is_green_only_for_a_gate_that_passed(
 def test_the_gpus_share_half_of_the_time_that_is_left_for_waiting(box: Sandbox) -> None:
     make_gate(box)
     words = [CI / "gate-gpus", spy_on_patience(box)]
-    done = run_script(box, *words, sim="dual-gpu", deadline=int(time.time()) + 600)
+    done = run_script(box, *words, sim="dual-gpu", patience="", deadline=int(time.time()) + 600)
     assert done.code == 0, done.text
     # The first GPU did not wait, which leaves the second more than it asks for.
     first, second = patiences(box)
@@ -152,6 +154,15 @@ def test_builds_take_turns_and_old_runs_are_refused(box: Sandbox) -> None:
     assert (box.folder / "order").read_text().split() == list("abbaab")
     again = run_script(box, *words, turns=3)
     assert (again.code, "is not empty" in again.err) == (2, True)
+
+
+def test_a_stopped_script_ends_even_a_process_that_ignores_the_signal(box: Sandbox) -> None:
+    make_gate(box)
+    before, after = build_with(box, "a"), build_with(box, "b")
+    write_program(box, "a/bin/umgate", "(trap '' TERM; touch started; sleep 600) &\nwait\n")
+    stop = Stop(signal.SIGTERM, (box.folder / "started").exists)
+    done = run_script(box, CI / "compare-builds", before, after, "out", stop)
+    assert (done.code, "stopped by SIGTERM" in done.text) == (3, True), done.text
 
 
 def test_a_build_that_cannot_measure_is_not_compared(box: Sandbox) -> None:

@@ -103,7 +103,7 @@ def test_mig_slices_are_not_missing_gpus(
 
 def test_waiting_fits_in_the_jobs_time(box: Sandbox) -> None:
     spy_on_patience(box)
-    done = gate(box, "one gpu:1\n", ENDS=int(time.time()) + 200)
+    done = gate(box, "one gpu:1\n", patience=180, ENDS=int(time.time()) + 200)
     assert done.code == 0, done.text
     (patience,) = patiences(box)
     assert 0 < int(patience) <= 100
