@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 
 #include "cli/command.hpp"
@@ -7,18 +8,33 @@
 #include "cli/runner.hpp"
 #include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
+#include "measure/measure.hpp"
 #include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
 
 namespace umgate {
 namespace {
 
+// Reading the threshold files would be most of such a test's time, and no bound bears on a skip.
+// umgate.info and umgate.summary read them, and report their mistakes.
+bool is_known_ctest_skip(const std::vector<const Declaration*>& scenarios,
+                         const CTestOptions& options) {
+  const auto folder = options.ctest ? ctest_run(options.results) : std::nullopt;
+  const auto machine = folder ? stored_inspection(*folder) : std::nullopt;
+  return machine && machine->status != Status::error &&
+         std::ranges::all_of(scenarios, [&](const Declaration* scenario) {
+           return foreseen_skip(*scenario, options.settings, *machine).has_value();
+         });
+}
+
 int execute_run(const CTestOptions& options) {
   const bool ctest = options.ctest;
   const auto scenarios = select_scenarios(options.operands);
   Policy policy = policy_from(options);
   policy.whole_run = !ctest;
-  const Judge judge(catalog(), thresholds_from(options), std::move(policy));
+  const Judge judge(
+      catalog(), is_known_ctest_skip(scenarios, options) ? Thresholds() : thresholds_from(options),
+      std::move(policy));
   const Runner runner(options, judge);
 
   if (ctest) die_with_ctest();

@@ -17,6 +17,9 @@ class Thresholds {
   /// throws InputError for any mistake, whichever GPU the file is for.
   Thresholds(const std::vector<fs::path>& paths, const fs::path& shipped);
 
+  /// No files at all, for results that hold nothing to bound.
+  Thresholds() : files_only_(true), search_folders_(false) {}
+
   /// Throws InputError if a file bounds a ratio that is not among `known`. Calibrations may.
   void check_ratios(const std::set<std::string>& known) const;
 
