@@ -7,3 +7,7 @@ target_compile_definitions(umgate-replay PRIVATE
                            "SHIPPED_THRESHOLDS=\"${PROJECT_SOURCE_DIR}/thresholds\"")
 target_link_libraries(umgate-replay PRIVATE umgate_judge_headers umgate::core umgate::scenarios
                       umgate::simulator)
+
+add_executable(umgate-plain-benchmarks plain_benchmarks.cpp)
+umgate_set_flags(umgate-plain-benchmarks)
+target_link_libraries(umgate-plain-benchmarks PRIVATE benchmark::benchmark)
