@@ -8,6 +8,7 @@ UMGATE_COMMAND(accept)
 
 // Commands that explain the gate.
 UMGATE_COMMAND(list)
+UMGATE_COMMAND(explain)
 UMGATE_COMMAND(thresholds)
 
 // Commands on stored results.
@@ -16,6 +17,7 @@ UMGATE_COMMAND(compare)
 UMGATE_COMMAND(report)
 UMGATE_COMMAND(publish)
 UMGATE_COMMAND(summary)
+UMGATE_COMMAND(prune)
 
 // Internal commands.
 UMGATE_COMMAND(measure)

@@ -8,11 +8,10 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
+#include "cli/verdict_output.hpp"
 #include "judge/entry_comparison.hpp"
-#include "report/ci/json_printer.hpp"
-#include "report/html/html_printer.hpp"
-#include "report/text/markdown_printer.hpp"
-#include "report/text/text_printer.hpp"
+#include "report/anonymize.hpp"
+#include "report/formats.hpp"
 #include "results/run_finder.hpp"
 #include "results/sides.hpp"
 #include "support/formatting.hpp"
@@ -21,22 +20,15 @@
 namespace umgate {
 namespace {
 
-std::string comparison_for_console(const Comparison& comparison) {
-  return comparison_text(comparison, use_colour());
-}
-
 struct CompareOptions : CommonOptions {
-  std::string (*render)(const Comparison&) = nullptr;
+  ComparisonPrinter printer = nullptr;
   Tolerance tolerance;
   Words before;
   Words after;
   std::optional<std::string> filter;
 
   void bind(OptionList& list) {
-    list.format(render, {{"text", comparison_for_console},
-                         {"markdown", comparison_markdown},
-                         {"html", comparison_html},
-                         {"json", comparison_json}});
+    list.format(printer, comparison_formats());
     bind_tolerance(list, tolerance);
     list.list("before", "RESULT", before, "one more run before; repeatable");
     list.list("after", "RESULT", after, "one more run after; repeatable");
@@ -54,8 +46,9 @@ std::vector<Run> runs_of_side(const Judge& judge, const Words& paths) {
   return runs;
 }
 
-Comparison compare_ratios_of(const Sides& sides, const Judge& judge,
-                             const CompareOptions& options) {
+// The runs before, and those after.
+std::pair<std::vector<JudgedRun>, std::vector<JudgedRun>> judge_sides(const Sides& sides,
+                                                                      const Judge& judge) {
   // Results declare their ratios, so another program's scenarios can be judged here.
   std::set<std::string> declared;
   const auto judged = [&](const std::vector<Run>& runs) {
@@ -68,11 +61,11 @@ Comparison compare_ratios_of(const Sides& sides, const Judge& judge,
     }
     return all;
   };
-  const auto before = judged(sides.before);
-  const auto after = judged(sides.after);
+  auto before = judged(sides.before);
+  auto after = judged(sides.after);
   judge.check_ratios(std::move(declared));
   check_sides(before, after);
-  return compare(before, after, options.tolerance, options.strict);
+  return {std::move(before), std::move(after)};
 }
 
 EntryPolicy entry_policy_from(const CompareOptions& options, const Sides& sides) {
@@ -107,7 +100,8 @@ int execute_compare(const CompareOptions& options) {
   const Judge judge(catalog(), thresholds_from(options), std::move(policy));
   Sides sides{runs_of_side(judge, before), runs_of_side(judge, after)};
   const std::size_t shared = separate(sides);
-  Comparison comparison = compare_ratios_of(sides, judge, options);
+  const auto [runs_before, runs_after] = judge_sides(sides, judge);
+  Comparison comparison = compare(runs_before, runs_after, options.tolerance, options.strict);
   compare_entries(sides.before, sides.after, entry_policy_from(options, sides), comparison);
   if (comparison.verdict == Verdict::not_measured) {
     throw InputError(fmt::format(
@@ -118,7 +112,8 @@ int execute_compare(const CompareOptions& options) {
     comparison.notes.push_back("given for both sides, and counted on one only: " +
                                counted(shared, "file"));
   }
-  print(options.render(comparison));
+  if (options.anonymous) anonymize(comparison, runs_before, runs_after);
+  print(options.printer(comparison, view_from(options)));
   return exit_code(comparison.verdict);
 }
 

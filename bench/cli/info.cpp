@@ -4,6 +4,7 @@
 #include "cli/judge_setup.hpp"
 #include "cli/runner.hpp"
 #include "cli/verdict_output.hpp"
+#include "report/anonymize.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/text/terminal.hpp"
 #include "report/text/text_printer.hpp"
@@ -28,9 +29,11 @@ int execute_info(const InfoOptions& options) {
     suite.push_back(scenario->name);
   }
   if (options.ctest) die_with_ctest();
-  const JudgedRun run = judge.judge(
+  std::vector<JudgedRun> runs = {judge.judge(
       options.ctest ? runner.begin_ctest_run(ctest_run_to_begin(options.results), std::move(suite))
-                    : runner.inspect());
+                    : runner.inspect())};
+  if (options.anonymous) anonymize(runs);
+  const JudgedRun& run = runs.front();
 
   if (options.json) {
     print(info_json(run));

@@ -8,19 +8,16 @@
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/stored_runs.hpp"
-#include "report/ci/annotations.hpp"
-#include "report/ci/json_printer.hpp"
-#include "report/ci/junit.hpp"
-#include "report/figures/bars.hpp"
-#include "report/html/html_printer.hpp"
-#include "report/text/markdown_printer.hpp"
-#include "report/text/text_printer.hpp"
+#include "cli/verdict_output.hpp"
+#include "report/anonymize.hpp"
+#include "report/formats.hpp"
 
 namespace umgate {
 namespace {
 
 struct ReportOptions : CommonOptions {
-  std::string (*render)(const Report&, const ReportOptions&) = nullptr;
+  ReportPrinter printer = nullptr;
+  Tolerance tolerance;
   std::optional<fs::path> output;
   bool fleet = false;
   Words expected;
@@ -46,35 +43,20 @@ std::vector<JudgedRun> runs_that_arrived(const Judge& judge, const ReportOptions
   return paths.empty() ? std::vector<JudgedRun>() : judge_stored(judge, paths);
 }
 
-template <std::string (*Render)(const Report&)>
-std::string without_options(const Report& report, const ReportOptions& /*options*/) {
-  return Render(report);
-}
-
-std::string as_text(const Report& report, const ReportOptions& options) {
-  return report_text(report, !options.output && use_colour());
-}
-
-std::string as_svg(const Report& report, const ReportOptions& /*options*/) {
-  if (report.kind == Report::Kind::fleet) {
-    throw InputError("--format svg draws one run; name one machine's results, or use html");
+// A result is a .json file among the operands, or under one of them.
+void refuse_to_overwrite_results(const fs::path& output, const Words& operands) {
+  const fs::path target = fs::weakly_canonical(fs::absolute(output));
+  for (const auto& operand : operands) {
+    const fs::path input = fs::weakly_canonical(fs::absolute(operand));
+    const bool within = std::ranges::mismatch(input, target).in1 == input.end();
+    if (input == target || (within && has_extension(target, ".json") && fs::exists(target))) {
+      throw InputError("--output '" + output.string() + "' is one of the results that are read");
+    }
   }
-  return ratio_figure(report.runs.back()).standalone();
-}
-
-std::string as_junit(const Report& report, const ReportOptions& options) {
-  return report_junit(report, options.strict);
 }
 
 void ReportOptions::bind(OptionList& list) {
-  list.format(render, {{"text", as_text},
-                       {"markdown", without_options<report_markdown>},
-                       {"html", without_options<report_html>},
-                       {"svg", as_svg},
-                       {"json", without_options<report_json>},
-                       {"junit", as_junit},
-                       {"annotations", without_options<report_annotations>},
-                       {"benchmark-action", without_options<benchmark_action_json>}});
+  list.format(printer, report_formats());
   list.text("output", "FILE", output, "write the report there, and print nothing");
   list.flag("fleet", fleet, "report the newest run of each machine and GPU, even of one");
   const auto expect = [this](const std::string& name) {
@@ -85,6 +67,7 @@ void ReportOptions::bind(OptionList& list) {
   list.add({"expect", "NAME", "a machine, host or folder that must have sent results; repeatable",
             expect, true});
   list.flag("gate", gate, "exit with the worst verdict's code, or 3 if a machine sent nothing");
+  bind_tolerance(list, tolerance);
 }
 
 int execute_report(const ReportOptions& options) {
@@ -92,12 +75,24 @@ int execute_report(const ReportOptions& options) {
   if (options.output && (output.empty() || fs::is_directory(output))) {
     throw InputError("--output '" + output.string() + "' is not a file's name");
   }
+  if (options.output) refuse_to_overwrite_results(output, options.operands);
   const Words& expected = options.expected;
   const Judge judge = judge_from(options);
-  const Report report = make_report(
+  Report report = make_report(
       expected.empty() ? judge_operands(judge, options) : runs_that_arrived(judge, options),
-      options.fleet, expected);
-  const std::string text = options.render(report, options);
+      {options.fleet, expected, options.tolerance, options.strict});
+  for (const JudgedRun& run : report.runs) {
+    for (const auto& file : run.bounds.files) {
+      std::error_code absent;
+      if (!fs::equivalent(output, file->path, absent)) continue;
+      throw InputError("--output '" + output.string() + "' is one of the threshold files");
+    }
+  }
+  if (report.kind == Report::Kind::history && !options.rejudge) {
+    restore_kept_verdicts(judge, report.runs);
+  }
+  if (options.anonymous) anonymize(report, expected);
+  const std::string text = options.printer(report, view_from(options, !output.empty()));
   if (output.empty()) {
     print(text);
   } else {

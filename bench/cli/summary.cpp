@@ -6,9 +6,6 @@
 #include "cli/judge_setup.hpp"
 #include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
-#include "report/html/html_printer.hpp"
-#include "report/text/markdown_printer.hpp"
-#include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
 
 namespace umgate {
@@ -58,10 +55,7 @@ int execute_summary(const SummaryOptions& options) {
   const JudgedRun& run = runs.front();
   // A later summary of the same run must not repaint the verdict that it got when it ended.
   if (own) keep_verdict(judge, run);
-  replace_file(folder / summary_file, run_text(run, false));
-  const Report report = make_report(runs);
-  replace_file(folder / "summary.md", report_markdown(report));
-  replace_file(folder / "report.html", report_html(report));
+  write_reports(folder, summary_file, run, options);
   print_runs(runs, options);
   return exit_code_for(run.verdict, options);
 }

@@ -1,13 +1,33 @@
 #include "cli/verdict_output.hpp"
 
+#include <cerrno>
+
 #include "cli/console.hpp"
+#include "report/anonymize.hpp"
 #include "report/ci/json_printer.hpp"
+#include "report/html/html_printer.hpp"
+#include "report/text/markdown_printer.hpp"
 #include "report/text/text_printer.hpp"
 
 namespace umgate {
 
-void print_runs(const std::vector<JudgedRun>& runs, const TextOrJsonOptions& options) {
-  print(options.json ? runs_json(runs) : runs_text(runs, use_colour()));
+View view_from(const CommonOptions& options, bool to_file) {
+  return {options.verbose, !to_file && use_colour(), program_invocation_short_name};
+}
+
+void print_runs(std::vector<JudgedRun> runs, const TextOrJsonOptions& options) {
+  if (options.anonymous) anonymize(runs);
+  print(options.json ? runs_json(runs) : runs_text(runs, view_from(options)));
+}
+
+void write_reports(const fs::path& folder, const char* text_name, const JudgedRun& run,
+                   const CommonOptions& options) {
+  Report report = make_report({run});
+  if (options.anonymous) anonymize(report, {});
+  const View view = view_from(options, true);
+  replace_file(folder / text_name, report_text(report, view));
+  replace_file(folder / "summary.md", report_markdown(report, view));
+  replace_file(folder / "report.html", report_html(report, view));
 }
 
 void CTestOptions::bind(OptionList& list) {

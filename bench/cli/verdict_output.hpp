@@ -5,11 +5,18 @@
 #include <vector>
 
 #include "cli/common_options.hpp"
-#include "judge/judged_run.hpp"
+#include "report/report.hpp"
 
 namespace umgate {
 
-void print_runs(const std::vector<JudgedRun>& runs, const TextOrJsonOptions& options);
+/// With colour only where the text goes to a terminal.
+View view_from(const CommonOptions& options, bool to_file = false);
+
+void print_runs(std::vector<JudgedRun> runs, const TextOrJsonOptions& options);
+
+/// Leaves a run's reports in its folder: the text under `text_name`, summary.md and report.html.
+void write_reports(const fs::path& folder, const char* text_name, const JudgedRun& run,
+                   const CommonOptions& options);
 
 /// The options of a command that CTest runs as a test.
 struct CTestOptions : TextOrJsonOptions {

@@ -346,8 +346,6 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
   for (const auto& problem : comparison.problems)
     comparison.verdict = combined(comparison.verdict, problem.verdict);
   add_to_coverage(comparison.coverage, ratios, {});
-  for (const auto& wide : comparison.coverage.wide_margins)
-    comparison.notes.push_back("a wide margin: " + wide);
   comparison.causes = diagnose(rejudged);
   if (before.size() < least_runs && !comparison.ratios.empty()) {
     comparison.notes.push_back(fmt::format(

@@ -3,38 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 
 namespace umgate {
-namespace {
-
-// Gathers the names that share a remark, in the order in which remarks first appear.
-class Grouped {
- public:
-  void add(const std::string& remark, const std::string& name) {
-    auto found = std::ranges::find(groups_, remark, &Group::first);
-    if (found == groups_.end()) found = groups_.insert(groups_.end(), {remark, {}});
-    add_once(found->second, name);
-  }
-
-  [[nodiscard]] std::vector<std::string> lines(std::string_view kind) const {
-    std::vector<std::string> all;
-    all.reserve(groups_.size());
-    for (const auto& [remark, names] : groups_) {
-      all.push_back(fmt::format("{}{} [{}]", kind, remark, join(names)));
-    }
-    return all;
-  }
-
- private:
-  using Group = std::pair<std::string, std::vector<std::string>>;
-  std::vector<Group> groups_;
-};
-
-}  // namespace
 
 std::string machine_text(const Facts& facts) {
   std::vector<std::string> parts;
@@ -58,17 +31,26 @@ std::vector<std::pair<std::string, std::string>> attributes(const Facts& facts) 
   return known;
 }
 
+std::string size_suffix(std::size_t size) {
+  return size == default_size ? "" : " at " + size_text(size);
+}
+
 std::string title_of(const JudgedScenario& scenario) {
-  if (!scenario.sized || scenario.size == default_size) return scenario.name;
-  return scenario.name + " at " + size_text(scenario.size);
+  return scenario.name + (scenario.sized ? size_suffix(scenario.size) : "");
 }
 
 std::string title_of(const JudgedScenario& scenario, const JudgedRatio& ratio) {
-  return ratio.id + title_of(scenario).substr(scenario.name.size());
+  return ratio.id + (scenario.sized ? size_suffix(scenario.size) : "");
+}
+
+std::string title_of(const RatioKey& key) {
+  return key.id + size_suffix(key.size) +
+         (key.revision ? fmt::format(" (revision {})", *key.revision) : "");
 }
 
 std::string title_of(const ComparedRatio& pair) {
-  return pair.after.id + (pair.size == default_size ? "" : " at " + size_text(pair.size));
+  return pair.after.id + size_suffix(pair.size) +
+         (pair.machine.empty() ? "" : " on " + pair.machine);
 }
 
 std::string stated(const Facts& facts, std::string_view key) {
@@ -98,94 +80,31 @@ std::string margin_text(const Bound& bound) {
   return fmt::format("{:.1f}%", 100 * (margin_factor(bound) - 1));
 }
 
+std::string slowdown_text(double factor) {
+  const char* way = factor < 1 ? "faster" : "slower";
+  const double size = std::max(factor, 1 / factor);
+  // Nobody reads 1100% as twelve times.
+  if (size >= 10) return fmt::format("{} times {}", number_text(size), way);
+  return fmt::format("{:.{}f}% {}", 100 * (size - 1), size < 1.095 ? 1 : 0, way);
+}
+
+std::string rate_text(double bytes, double seconds) {
+  return bytes > 0 ? number_text(bytes / seconds / 1e9) : "-";
+}
+
+std::string time_and_rate_text(double bytes, double seconds) {
+  return time_text(seconds) + (bytes > 0 ? " (" + rate_text(bytes, seconds) + " GB/s)" : "");
+}
+
 std::string arm_time_text(const JudgedArm& arm) {
-  std::string time = time_text(arm.seconds.value);
-  if (arm.bytes <= 0) return time;
-  return fmt::format("{} ({} GB/s)", time, number_text(arm.bytes / arm.seconds.value / 1e9));
+  return time_and_rate_text(arm.bytes, arm.seconds.value);
 }
 
-std::vector<Problem> problems(const JudgedRun& run) {
-  std::vector<Problem> found;
-  std::map<Verdict, Grouped, GravestFirst> stopped;
-  for (const auto& scenario : run.scenarios) {
-    if (needs_attention(scenario.verdict) && !scenario.reason.empty()) {
-      stopped[scenario.verdict].add(scenario.reason, title_of(scenario));
-    }
-    for (const auto& ratio : scenario.ratios) {
-      if (ratio.verdict != Verdict::improved && !needs_attention(ratio.verdict)) continue;
-      found.push_back({ratio.verdict, title_of(scenario) + ": " + explain(ratio), ratio.id});
-    }
-  }
-  for (const auto& [verdict, reasons] : stopped) {
-    for (auto& line : reasons.lines("")) found.push_back({verdict, std::move(line)});
-  }
-  found.insert(found.end(), run.problems.begin(), run.problems.end());
-  return found;
-}
-
-std::vector<Problem> problems(const Comparison& comparison) {
-  std::vector<Problem> found;
-  for (const auto& pair : comparison.ratios) {
-    if (pair.after.verdict != Verdict::inconclusive) continue;
-    found.push_back({pair.after.verdict, pair.after.id + ": " + pair.after.note});
-  }
-  found.insert(found.end(), comparison.problems.begin(), comparison.problems.end());
-  return found;
-}
-
-std::vector<std::string> remarks(const JudgedRun& run) {
-  Grouped skips;
-  Grouped unmeasured;
-  Grouped notes;
-  for (const auto& scenario : run.scenarios) {
-    const std::string title = title_of(scenario);
-    if (scenario.verdict == Verdict::skipped) skips.add(scenario.reason, title);
-    if (scenario.attempts > 1) {
-      notes.add(fmt::format("the worst of {} attempts counts", scenario.attempts), title);
-    }
-    for (const auto& text : scenario.disturbances) notes.add("disturbed: " + text, title);
-    for (const auto& text : scenario.notes) notes.add(text, title);
-    for (const auto& ratio : scenario.ratios) {
-      if (ratio.verdict == Verdict::not_measured) unmeasured.add(ratio.note, ratio.id);
-      if (ratio.verdict == Verdict::pass && !ratio.note.empty()) notes.add(ratio.note, ratio.id);
-    }
-  }
-  std::vector<std::string> lines = skips.lines("skipped: ");
-  for (const auto& more : {unmeasured.lines("not measured: "), notes.lines("note: ")}) {
-    lines.insert(lines.end(), more.begin(), more.end());
-  }
-  for (const auto& text : run.notes) lines.push_back("note: " + text);
-  if (!run.coverage.wide_margins.empty()) {
-    lines.push_back("note: a loss under these wide margins passes: " +
-                    join(run.coverage.wide_margins));
-  }
-  if (!run.missing.empty()) {
-    lines.push_back(fmt::format("partial run: {} did not run [{}]",
-                                counted(run.missing.size(), "scenario"), join(run.missing)));
-  }
-  return lines;
-}
-
-std::string cause_text(const Cause& cause) {
-  return fmt::format("Likely cause: {}. Shown by {}.", cause.headline, join(cause.ratios));
-}
-
-std::string tally_text(const JudgedRun& run) {
-  std::map<Verdict, std::size_t, GravestFirst> ratios;
-  std::map<Verdict, std::size_t, GravestFirst> scenarios;
-  for (const auto& scenario : run.scenarios) {
-    ++scenarios[scenario.verdict];
-    for (const auto& ratio : scenario.ratios) ++ratios[ratio.verdict];
-  }
-  std::vector<std::string> parts;
-  for (const auto& [noun, counts] : {std::pair("ratios", ratios), {"scenarios", scenarios}}) {
-    std::vector<std::string> items;
-    for (const auto& [verdict, count] : counts) {
-      items.push_back(fmt::format("{} {}", count, name_of(verdict)));
-    }
-    if (!items.empty()) parts.push_back(fmt::format("{}: {}", noun, join(items)));
-  }
-  return parts.empty() ? "nothing ran" : join(parts, "; ");
+std::string first_few(const std::vector<std::string>& names, std::size_t most,
+                      std::string_view separator) {
+  if (names.size() <= most) return join(names, separator);
+  const auto end = names.begin() + static_cast<std::ptrdiff_t>(most);
+  return fmt::format("{} and {} more", join({names.begin(), end}, separator), names.size() - most);
 }
 
 }  // namespace umgate

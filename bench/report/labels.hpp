@@ -1,12 +1,13 @@
 #pragma once
 
-// Sentences that every format words alike. They hold users' text, so each format escapes them.
+// How every format names machines, ratios and amounts. The results may hold users' text, so each
+// format escapes them.
 
 #include <string>
 #include <vector>
 
 #include "judge/comparison.hpp"
-#include "judge/judged_run.hpp"
+#include "judge/series.hpp"
 
 namespace umgate {
 
@@ -18,11 +19,16 @@ std::string machine_text(const Facts& facts);
 /// The four attributes by their CUDA names, as far as they are known.
 std::vector<std::pair<std::string, std::string>> attributes(const Facts& facts);
 
+/// " at 4.00 MiB", or nothing for the default size.
+std::string size_suffix(std::size_t size);
+
 /// The scenario's name, with its size where that is not the default.
 std::string title_of(const JudgedScenario& scenario);
 
-/// The ratio's name, with its scenario's size where that is not the default.
+/// The ratio's name, with whatever else tells it from others of that name: its size, its revision
+/// or its machine.
 std::string title_of(const JudgedScenario& scenario, const JudgedRatio& ratio);
+std::string title_of(const RatioKey& key);
 std::string title_of(const ComparedRatio& pair);
 
 /// The fact, or "unknown".
@@ -37,25 +43,22 @@ std::string drivers_text(const JudgedRun& run);
 /// "+3.1%".
 std::string change_text(double before, double after);
 
+/// What it means that a time grew or shrank by `factor`: "40% slower", "12.0 times slower" or
+/// "25% faster".
+std::string slowdown_text(double factor);
+
 /// The margin of a calibrated bound, as "5.0%".
 std::string margin_text(const Bound& bound);
 
-/// "1.52 ms (44.3 GB/s)", or the time alone where the arm moves nothing.
+/// The bandwidth in GB/s, or "-" where nothing is moved.
+std::string rate_text(double bytes, double seconds);
+
+/// "1.52 ms (44.3 GB/s)", or the time alone where nothing is moved.
+std::string time_and_rate_text(double bytes, double seconds);
 std::string arm_time_text(const JudgedArm& arm);
 
-/// Each failure, error, gain and inconclusive verdict of the run, and its findings.
-std::vector<Problem> problems(const JudgedRun& run);
-
-/// Each undecided ratio of the comparison, and its findings.
-std::vector<Problem> problems(const Comparison& comparison);
-
-/// Skips, with one line a reason; a partial run; disturbances; notes.
-std::vector<std::string> remarks(const JudgedRun& run);
-
-/// "Likely cause: ... Shown by a/b, c/d."
-std::string cause_text(const Cause& cause);
-
-/// "ratios: 12 pass, 3 reported; scenarios: 5 pass, 19 skipped".
-std::string tally_text(const JudgedRun& run);
+/// "a, b and 7 more", where there are more than `most` names.
+std::string first_few(const std::vector<std::string>& names, std::size_t most,
+                      std::string_view separator = ", ");
 
 }  // namespace umgate

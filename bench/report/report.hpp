@@ -1,62 +1,67 @@
 #pragma once
 
-// What a report is about, whatever its format.
+// What a report is about, and how it is to be shown, whatever its format.
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "judge/judged_run.hpp"
+#include "judge/comparison.hpp"
+#include "judge/outliers.hpp"
+#include "judge/rollout.hpp"
 
 namespace umgate {
 
-/// One ratio in which a machine stands apart.
-struct Deviation {
-  std::string title;
-  double value = 0;
-  /// The median of the machines with this GPU, or the other's value where there are only two.
-  double peers = 0;
+/// How the reader wants to see it.
+struct View {
+  /// Everything, on lines of any length. Otherwise the answer, on one screen.
+  bool verbose = false;
+  bool colour = false;
+  /// The program's name in the commands that are suggested.
+  std::string program = "umgate";
 };
 
-/// A machine that differs from its peers, or two that differ from each other.
-struct Difference {
-  /// Places in `Report::runs`.
-  std::vector<std::size_t> machines;
-  /// The greatest first.
-  std::vector<Deviation> ratios;
-  std::string text;
+/// The options that decide what a report says.
+struct ReportRequest {
+  /// Runs of several machines make a fleet even without this, and so does any expected name.
+  bool fleet = false;
+  std::vector<std::string> expected = {};
+  /// For a history's comparison.
+  Tolerance tolerance = {};
+  bool strict = false;
 };
 
+/// The judge's conclusions about some runs, gathered for the printers.
 struct Report {
   enum class Kind { run, history, fleet };
   Kind kind = Kind::run;
-  /// A history's, the oldest first; or each GPU's newest, by label. Empty only in a fleet.
+  /// A history's runs with the oldest first, or each GPU's newest. Only a fleet can have none.
   std::vector<JudgedRun> runs;
-  /// A name for each run: its machine in a fleet, and otherwise its date.
+  /// A name for each run: its machine's in a fleet, and otherwise its date.
   std::vector<std::string> labels;
-  /// Expected machines that sent nothing.
-  std::vector<std::string> silent;
-  std::vector<Difference> differences;
-  /// The worst of the runs, and an error where a machine is silent. Differences do not count.
   Verdict verdict = Verdict::not_measured;
   bool simulated = false;
+  bool strict = false;
+
+  /// Of a history.
+  std::optional<Comparison> change;
+
+  /// Of a fleet.
+  std::vector<std::string> silent;
+  std::vector<Difference> differences;
+  std::vector<Rollout> rollouts;
+
+  /// The place of the first run that describes the present: a history's newest, or else the first.
+  [[nodiscard]] std::size_t first_current() const {
+    return kind == Kind::history ? runs.size() - 1 : 0;
+  }
 };
 
 std::string_view name_of(Report::Kind kind);
 
-/// Runs of several machines make a fleet even without `fleet`, and so does any name in `expected`.
-Report make_report(std::vector<JudgedRun> runs, bool fleet = false,
-                   const std::vector<std::string>& expected = {});
+/// The name of the machine that made one of the report's runs. It is empty if the run gives none.
+std::string machine_name_of(const Report& report, std::size_t run);
 
-/// The machine, or what the fleet is made of.
-std::string subject_text(const Report& report);
-
-/// "machines: 1 fail, 3 pass, 1 sent nothing", or the like for runs or ratios.
-std::string tally_text(const Report& report);
-
-/// What a run must not be silent about: its problems, or else that it judged nothing.
-std::vector<Problem> concerns(const JudgedRun& run);
-
-/// "node7: sent nothing ...", as an error.
-Problem silence_of(const std::string& machine);
+Report make_report(std::vector<JudgedRun> runs, const ReportRequest& request = {});
 
 }  // namespace umgate

@@ -1,37 +1,42 @@
 #pragma once
 
-// The sections of a report that are words and tables.
+// Composes documents from what the judge concluded. Each section is written once, for all formats.
 
-#include "judge/comparison.hpp"
-#include "report/page.hpp"
+#include "report/document.hpp"
 #include "report/report.hpp"
 
 namespace umgate {
 
-/// Each measured ratio with its bound and both times, and each check of data that passed.
-Table ratio_table(const JudgedRun& run);
+Document document_of(const Report& report, const View& view);
+Document document_of(const JudgedRun& run, const View& view);
+Document document_of(const Comparison& comparison, const View& view);
+Document history_document(const Report& report, const View& view);
+Document fleet_document(const Report& report, const View& view);
 
-/// `before` heads the column of the earlier values.
-Table change_table(const std::vector<FactChange>& changes, const char* before);
+/// A section of plain lines.
+Section list_section(std::string heading, const std::vector<std::string>& lines);
 
-/// What went wrong, and its likely causes. Of a long history, only the latest.
-void write_problems(Page& page, const Report& report);
-void write_problems(Page& page, const Comparison& comparison);
+Section problem_section(const std::vector<Problem>& problems);
+Section cause_section(const std::vector<Cause>& causes, const View& view);
 
-/// Skips, notes, and how the environment differs from the calibration's.
-void write_remarks(Page& page, const JudgedRun& run);
-void write_remarks(Page& page, const Comparison& comparison);
+Section terms_section(const Coverage& coverage, const View& view);
 
-/// The machines, and those that differ from their peers.
-void write_fleet(Page& page, const Report& report);
+/// How the environment differs, with the driver and the toolkit first.
+Section change_section(std::vector<FactChange> changes);
 
-/// The drivers, the latest runs, and each ratio by driver.
-void write_history(Page& page, const Report& report);
+/// Each measured ratio with its bound, and each check of data that passed.
+Table ratio_table(const JudgedRun& run, const View& view);
 
-/// The subject, and for one machine its calibration, paradigm, date and folder.
-std::vector<std::string> about_lines(const Report& report);
+/// Each ratio before and after. With `verbose`, each is followed by its two arms.
+Table compared_ratio_table(const Comparison& comparison, const View& view);
 
-/// "before: Tesla T4, driver 580.65 (3 runs)", and the same for after.
-std::vector<std::string> sides_of(const Comparison& comparison);
+/// "12 of 14", so that a run that judged little does not look like one that judged everything.
+std::string passed_text(const JudgedRun& run);
+
+/// "b differs from its peers with a Tesla T4: ...".
+std::string difference_text(const Report& report, const Difference& difference);
+
+/// "Tesla T4: all 3 nodes on 590.44 fault 25% slower; the 12 on 580.65 are unchanged."
+std::string rollout_text(const Report& report, const Rollout& rollout);
 
 }  // namespace umgate

@@ -32,6 +32,11 @@ class Outcome:
     def text(self) -> str:
         return self.out + self.err
 
+    @property
+    def words(self) -> str:
+        """The output with its wrapped lines joined again, to look for a long sentence in."""
+        return re.sub(r"(?: \\)?\n {2,4}(?=\S)", " ", self.out)
+
     def ratio(self, name: str) -> Any:
         (found,) = [ratio for ratio in self.json["ratios"] if ratio["id"] == name]
         return found

@@ -5,51 +5,69 @@
 #include <algorithm>
 
 #include "report/labels.hpp"
+#include "report/problems.hpp"
+#include "report/scope.hpp"
+#include "report/sections.hpp"
 #include "report/text/escape.hpp"
 #include "report/text/terminal.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
 
 // `inert` spells out the line ends, which the runner would otherwise need encoded too.
-std::string annotation(bool red, std::string_view title, const std::string& text, bool simulated) {
+std::string annotation(const char* level, std::string_view title, const std::string& text,
+                       bool simulated) {
   const std::string whole = fmt::format("umgate{}: {}", simulated ? " (simulated)" : "", title);
   // The log shows the message alone, so it carries the mark as well.
-  return fmt::format("::{} title={}::{}{}\n", red ? "error" : "warning",
-                     percent_encoded(inert(whole), "%:,"), simulated ? "SIMULATED: " : "",
-                     percent_encoded(inert(text), "%"));
+  return fmt::format("::{} title={}::{}{}\n", level, percent_encoded(inert(whole), "%:,"),
+                     simulated ? "SIMULATED: " : "", percent_encoded(inert(text), "%"));
 }
 
-std::string cause_of(const JudgedRun& run, const std::string& problem) {
+std::string cause_of(const JudgedRun& run, const Problem& problem) {
   for (const Cause& cause : run.causes) {
-    const auto named = [&](const std::string& id) {
-      return problem.find(": " + id + " is ") != std::string::npos;
-    };
-    if (std::ranges::any_of(cause.ratios, named)) return " Likely cause: " + cause.headline + '.';
+    if (std::ranges::count(cause.ratios, problem.ratio) > 0) {
+      return ". Likely cause: " + cause.headline + '.';
+    }
   }
   return "";
 }
 
+std::string run_annotations(const JudgedRun& run, const std::string& where, const View& view) {
+  const auto title = [&](Verdict verdict) {
+    return fmt::format("{} on {}", name_of(verdict), stated(run.facts, fact::gpu_name));
+  };
+  std::string text;
+  for (const Problem& problem : plain_problems(run, view)) {
+    if (problem.verdict == Verdict::improved) continue;
+    text += annotation(is_red(problem.verdict) ? "error" : "warning", title(problem.verdict),
+                       where + problem.text + cause_of(run, problem), run.simulated);
+  }
+  // A green tick is all that most people see, so one that means less than it seems says so.
+  auto terms = terms_of(run.coverage, view);
+  if (std::ranges::count(run.coverage.unjudged_groups, "managed") > 0) {
+    terms.insert(terms.begin(), scope_text(run));
+  }
+  if (terms.empty() || !is_green(run.verdict)) return text;
+  return text + annotation("notice", title(run.verdict), where + join(terms, "; "), run.simulated);
+}
+
 }  // namespace
 
-std::string report_annotations(const Report& report) {
+std::string report_annotations(const Report& report, const View& view) {
   std::string text;
+  for (const Rollout& rollout : report.rollouts) {
+    text += annotation("notice", "the rollout", rollout_text(report, rollout), report.simulated);
+  }
   for (const auto& name : report.silent) {
-    text += annotation(true, name + " sent nothing", silence_of(name).text, false);
+    text += annotation("error", name + " sent nothing", silence_of(name).text, false);
   }
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
-    const JudgedRun& run = report.runs[index];
     const std::string where = report.kind == Report::Kind::run ? "" : report.labels[index] + ": ";
-    for (const auto& [verdict, problem, about] : concerns(run)) {
-      if (verdict == Verdict::improved) continue;
-      text +=
-          annotation(is_red(verdict),
-                     fmt::format("{} on {}", name_of(verdict), stated(run.facts, fact::gpu_name)),
-                     where + problem + cause_of(run, problem), run.simulated);
-    }
+    text += run_annotations(report.runs[index], where, view);
   }
   for (const auto& difference : report.differences) {
-    text += annotation(false, "peers differ", difference.text,
+    text += annotation("warning", "peers differ", difference_text(report, difference),
                        report.runs[difference.machines.front()].simulated);
   }
   return text;

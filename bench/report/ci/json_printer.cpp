@@ -5,8 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 
 #include "report/labels.hpp"
+#include "report/problems.hpp"
+#include "report/scope.hpp"
+#include "report/sections.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -53,6 +57,44 @@ Json arm_json(const JudgedArm& arm) {
   return object;
 }
 
+Json loss_json(const JudgedRatio& ratio) {
+  if (!ratio.loss) return {};
+  return {{"arm", ratio.slow_arm()->name},
+          {"factor", ratio.loss->factor()},
+          {"seconds", ratio.loss->seconds},
+          {"calibrated_seconds", ratio.loss->calibrated_seconds},
+          {"shared", ratio.loss->shared}};
+}
+
+Json coverage_json(const Coverage& coverage) {
+  const auto consent_json = [](const Bound& bound) -> Json {
+    return {{"id", bound.id},
+            {"kind", bound.is<Waiver>() ? "waived" : "accepted"},
+            {"reason", bound.consent()->reason},
+            {"date", bound.baseline() != nullptr ? bound.baseline()->date : ""},
+            {"until", bound.consent()->until},
+            {"file", bound.file.string()}};
+  };
+  return {{"unjudged_groups", coverage.unjudged_groups},
+          {"consents", array_of(coverage.consents, consent_json)},
+          {"wide_margins", coverage.wide_margins}};
+}
+
+Json entry_json(const ComparedEntry& entry) {
+  const auto estimate_json = [](const Estimate& estimate) -> Json {
+    if (estimate.samples == 0) return {};
+    return {{"value", estimate.value},
+            {"interval", interval_json(estimate)},
+            {"samples", estimate.samples}};
+  };
+  return {{"name", entry.name},
+          {"verdict", name_of(entry.verdict)},
+          {"before", estimate_json(entry.before)},
+          {"after", estimate_json(entry.after)},
+          {"change", estimate_json(entry.change)},
+          {"note", entry.note}};
+}
+
 Json ratio_json(const JudgedRatio& ratio, const std::string& scenario, std::size_t size) {
   return {{"id", ratio.id},
           {"value", ratio.measured() ? Json(ratio.estimate.value) : Json()},
@@ -64,7 +106,10 @@ Json ratio_json(const JudgedRatio& ratio, const std::string& scenario, std::size
           {"bound", ratio.bound ? bound_json(*ratio.bound) : Json()},
           {"numerator", ratio.measured() ? arm_json(ratio.numerator) : Json()},
           {"denominator", ratio.measured() ? arm_json(ratio.denominator) : Json()},
-          {"note", ratio.note}};
+          {"note", ratio.note},
+          {"fast", ratio.fast ? Json(ratio.fast->ratio) : Json()},
+          {"margin", ratio.margin ? Json(*ratio.margin) : Json()},
+          {"loss", loss_json(ratio)}};
 }
 
 Json scenario_json(const JudgedScenario& scenario) {
@@ -74,8 +119,8 @@ Json scenario_json(const JudgedScenario& scenario) {
           {"attempts", scenario.attempts}, {"disturbances", scenario.disturbances}};
 }
 
-Json problem_json(const Problem& finding) {
-  return {{"verdict", name_of(finding.verdict)}, {"text", finding.text}};
+Json problem_json(const Problem& problem) {
+  return {{"verdict", name_of(problem.verdict)}, {"text", problem.text}};
 }
 
 Json cause_json(const Cause& cause) {
@@ -93,13 +138,15 @@ Json run_json(const JudgedRun& run) {
           {"reason", run.reason},
           {"simulated", run.simulated},
           {"scenarios", array_of(run.scenarios, scenario_json)},
-          {"problems", array_of(problems(run), problem_json)},
+          {"problems", array_of(full_problems(run), problem_json)},
           {"causes", array_of(run.causes, cause_json)},
           {"missing", run.missing},
           {"notes", run.notes},
           {"threshold_files", array_of(run.threshold_files(), std::mem_fn(&fs::path::native))},
           {"calibrated_driver", run.calibrated_driver ? Json(*run.calibrated_driver) : Json()},
           {"changes", array_of(run.changes, change_json)},
+          {"coverage", coverage_json(run.coverage)},
+          {"verdict_today", run.verdict_today ? Json(name_of(*run.verdict_today)) : Json()},
           {"environment", run.facts}};
 }
 
@@ -119,6 +166,26 @@ Json declaration_json(const Declaration& scenario) {
           {"revision", scenario.revision}};
 }
 
+Json rollout_json(const Report& report, const Rollout& rollout) {
+  constexpr std::array kinds = {"slower", "not passing", "unchanged", "uncalibrated", "unjudged"};
+  Json effects = Json::array();
+  for (const Cohort& cohort : rollout) {
+    for (const Effect& effect : cohort.effects) {
+      const bool slower = effect.kind == Effect::slower;
+      effects.push_back(
+          {{"driver", cohort.driver},
+           {"machines", array_of(effect.machines, [&](auto run) { return report.labels[run]; })},
+           {"kind", kinds.at(effect.kind)},
+           {"part", slower ? Json(name_of(effect.part)) : Json()},
+           {"factor", slower ? Json(effect.factor) : Json()}});
+    }
+  }
+  const JudgedRun& first = report.runs[rollout.front().machines.front()];
+  return {{"gpu", value_of(first.facts, fact::gpu_name)},
+          {"text", rollout_text(report, rollout)},
+          {"effects", effects}};
+}
+
 Json fleet_json(const Report& report) {
   Json machines = Json::array();
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
@@ -129,16 +196,19 @@ Json fleet_json(const Report& report) {
                         {"run", index}});
   }
   const auto deviation_json = [](const Deviation& deviation) -> Json {
-    return {{"id", deviation.title}, {"value", deviation.value}, {"peers", deviation.peers}};
+    return {
+        {"id", title_of(deviation.ratio)}, {"value", deviation.value}, {"peers", deviation.peers}};
   };
   const auto difference_json = [&](const Difference& difference) -> Json {
     return {{"machines", array_of(difference.machines, [&](auto i) { return report.labels[i]; })},
             {"ratios", array_of(difference.ratios, deviation_json)},
-            {"text", difference.text}};
+            {"text", difference_text(report, difference)}};
   };
-  return {{"machines", machines},
-          {"silent", report.silent},
-          {"differences", array_of(report.differences, difference_json)}};
+  return {
+      {"machines", machines},
+      {"silent", report.silent},
+      {"differences", array_of(report.differences, difference_json)},
+      {"rollout", array_of(report.rollouts, [&](auto& one) { return rollout_json(report, one); })}};
 }
 
 // Written piece by piece, since the tree of a long history would take many times its text.
@@ -171,7 +241,7 @@ std::string runs_json(const std::vector<JudgedRun>& runs) {
                    runs);
 }
 
-std::string report_json(const Report& report) {
+std::string report_json(const Report& report, const View& /*view*/) {
   Json head = {{"verdict", name_of(report.verdict)},
                {"simulated", report.simulated},
                {"kind", name_of(report.kind)}};
@@ -179,23 +249,22 @@ std::string report_json(const Report& report) {
   return with_runs(head, report.runs);
 }
 
-std::string benchmark_action_json(const Report& report) {
+std::string benchmark_action_json(const Report& report, const View& /*view*/) {
   const bool fleet = report.kind == Report::Kind::fleet;
   std::vector<std::string> entries;
-  for (std::size_t index = fleet ? 0 : report.runs.size() - 1; index < report.runs.size();
-       ++index) {
+  for (std::size_t index = report.first_current(); index < report.runs.size(); ++index) {
     const JudgedRun& run = report.runs[index];
     // The name keys a series, so simulated figures can never continue a real one.
     const std::string prefix =
         (run.simulated ? "simulated " : "") + (fleet ? report.labels[index] + ": " : "");
+    const std::string about = machine_text(run.facts) + "; " + scope_text(run);
     for (const auto& scenario : run.scenarios) {
       for (const auto& ratio : scenario.ratios) {
         if (!ratio.measured()) continue;
-        Json entry = {
-            {"name", prefix + title_of(scenario, ratio)},
-            {"unit", "ratio"},
-            {"value", ratio.estimate.value},
-            {"extra", fmt::format("{}; {}", name_of(ratio.verdict), machine_text(run.facts))}};
+        Json entry = {{"name", prefix + title_of(scenario, ratio)},
+                      {"unit", "ratio"},
+                      {"value", ratio.estimate.value},
+                      {"extra", fmt::format("{}; {}", name_of(ratio.verdict), about)}};
         if (ratio.estimate.interval) entry["range"] = interval_text(ratio.estimate);
         entries.push_back(dump(entry, -1));
       }
@@ -204,15 +273,18 @@ std::string benchmark_action_json(const Report& report) {
   return '[' + join(entries, ",\n ") + "]\n";
 }
 
-std::string comparison_json(const Comparison& comparison) {
+std::string comparison_json(const Comparison& comparison, const View& /*view*/) {
   const auto compared = [](const ComparedRatio& pair) {
     Json object = ratio_json(pair.after, pair.scenario, pair.size);
     object["before"] = ratio_json(pair.before, pair.scenario, pair.size);
+    object["machine"] = pair.machine;
     return object;
   };
   return dump({{"verdict", name_of(comparison.verdict)},
                {"simulated", comparison.simulated},
                {"ratios", array_of(comparison.ratios, compared)},
+               {"entries", array_of(comparison.entries, entry_json)},
+               {"coverage", coverage_json(comparison.coverage)},
                {"changes", array_of(comparison.changes, change_json)},
                {"problems", array_of(comparison.problems, problem_json)},
                {"causes", array_of(comparison.causes, cause_json)},

@@ -16,12 +16,12 @@ namespace umgate {
 std::string runs_json(const std::vector<JudgedRun>& runs);
 
 /// The same, with the report's kind and verdict, and for a fleet its machines.
-std::string report_json(const Report& report);
+std::string report_json(const Report& report, const View& view);
 
 /// github-action-benchmark's custom format: each measured ratio of each machine's newest run.
-std::string benchmark_action_json(const Report& report);
+std::string benchmark_action_json(const Report& report, const View& view);
 
-std::string comparison_json(const Comparison& comparison);
+std::string comparison_json(const Comparison& comparison, const View& view);
 std::string info_json(const JudgedRun& run);
 std::string catalog_json(const Catalog& scenarios);
 std::string bounds_json(const Bounds& bounds);

@@ -5,6 +5,8 @@
 #include <map>
 
 #include "report/labels.hpp"
+#include "report/problems.hpp"
+#include "report/scope.hpp"
 #include "report/text/escape.hpp"
 
 namespace umgate {
@@ -23,6 +25,7 @@ TestCase case_of(const JudgedScenario& scenario) {
     test.output.push_back(fmt::format("{}: {}", name_of(ratio.verdict), explain(ratio)));
     if (!needs_attention(ratio.verdict)) continue;
     if (!test.message.empty()) test.message += ' ';
+    if (ratio.loss) test.message += loss_text(ratio, "", false) + ". ";
     test.message += explain(ratio);
   }
   if (test.message.empty()) test.message = "no ratio has both times and a bound";
@@ -36,10 +39,11 @@ std::vector<TestCase> cases_of(const JudgedRun& run) {
   for (const auto& name : run.missing) cases.push_back({name, Verdict::skipped, "it did not run"});
   // What spans scenarios goes under the name of the CTest test that judges it.
   TestCase summary{"summary", Verdict::not_measured, cases.empty() ? "nothing ran" : ""};
-  for (const auto& [verdict, text, about] : run.problems) {
-    summary.message =
-        summary.verdict == Verdict::not_measured ? text : summary.message + "; " + text;
-    summary.verdict = combined(summary.verdict, verdict);
+  for (const Problem& problem : run.problems) {
+    summary.message = summary.verdict == Verdict::not_measured
+                          ? problem.text
+                          : summary.message + "; " + problem.text;
+    summary.verdict = combined(summary.verdict, problem.verdict);
   }
   if (!summary.message.empty()) cases.push_back(std::move(summary));
   return cases;
@@ -106,16 +110,18 @@ class Suites {
 
 }  // namespace
 
-std::string report_junit(const Report& report, bool strict) {
-  Suites suites(strict);
+std::string report_junit(const Report& report, const View& /*view*/) {
+  const View whole{true};
+  Suites suites(report.strict);
   for (const auto& name : report.silent) {
     suites.add(name, {{"summary", Verdict::error, silence_of(name).text}}, {});
   }
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
     const JudgedRun& run = report.runs[index];
-    std::vector<std::string> output = {machine_text(run.facts)};
+    std::vector<std::string> output = {machine_text(run.facts), scope_text(run)};
+    for (auto& line : terms_of(run.coverage, whole)) output.push_back(std::move(line));
     if (run.simulated) output.emplace_back(simulated_mark);
-    for (const auto& cause : run.causes) output.push_back(cause_text(cause));
+    for (const auto& cause : run.causes) output.push_back(cause_text(cause, whole));
     // Viewers follow a test from build to build by this name, so a single run's is constant.
     const std::string name = report.kind == Report::Kind::run ? "umgate" : report.labels[index];
     suites.add(name + (run.simulated ? " (simulated)" : ""), cases_of(run), output);

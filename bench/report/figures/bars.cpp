@@ -6,7 +6,10 @@
 #include <cmath>
 #include <map>
 
+#include <umgate/error.hpp>
+
 #include "report/labels.hpp"
+#include "report/scope.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -117,14 +120,27 @@ Figure ratio_figure(const JudgedRun& run) {
     absent(titles.size() == 1 ? titles[0] : counted(titles.size(), "scenario"), Verdict::skipped,
            reason);
   }
-  // The rows alone would hide a finding about the run as a whole, or a partial run.
+  // The rows alone would hide a problem of the run as a whole, or a partial run.
   const double y = figure.bottom + 4;
   figure.line(figure_margin, y, figure_width - figure_margin, y, "rule");
   figure.label(figure_margin, y + 21,
                tally_text(run) + (run.missing.empty() ? "" : "; partial run"), 120, "dim");
   figure.text(verdict_left, y + 21, signed_name(run.verdict), "bold " + class_of(run.verdict));
   figure.bottom = y + 22;
+  auto terms = terms_of(run.coverage, {});
+  terms.insert(terms.begin(), scope_text(run));
+  for (const auto& line : terms) {
+    figure.bottom += 18;
+    figure.label(figure_margin, figure.bottom, line, 135, "dim");
+  }
   return figure;
+}
+
+std::string report_svg(const Report& report, const View& /*view*/) {
+  if (report.kind == Report::Kind::fleet) {
+    throw InputError("--format svg draws one run; name one machine's results, or use html");
+  }
+  return ratio_figure(report.runs.back()).standalone();
 }
 
 Figure change_figure(const Comparison& comparison) {
@@ -134,11 +150,11 @@ Figure change_figure(const Comparison& comparison) {
                 comparison.simulated);
   draw_heads(figure, "after over before; the band is the margin", "change", "before → after");
   double reach = 1;
-  for (const auto& [scenario, size, before, after, bound, machine] : comparison.ratios) {
-    const Interval shown =
-        hull(after.estimate.span(), {bound.range().min.value(), bound.range().max.value()});
-    reach =
-        std::max({reach, shown.high / before.estimate.value, before.estimate.value / shown.low});
+  for (const auto& pair : comparison.ratios) {
+    const Range range = pair.margin.range();
+    const double was = pair.before.estimate.value;
+    const Interval shown = hull(pair.after.estimate.span(), {range.min.value(), range.max.value()});
+    reach = std::max({reach, shown.high / was, was / shown.low});
   }
   for (const auto& pair : comparison.ratios) {
     const double was = pair.before.estimate.value;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "judge/history.hpp"
+#include "judge/series.hpp"
 #include "report/figures/panels.hpp"
-#include "report/history.hpp"
 #include "report/labels.hpp"
-#include "report/series.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 
@@ -97,7 +97,7 @@ std::optional<Figure> history_figure(const std::vector<JudgedRun>& runs, bool si
   std::vector<Panel> panels;
   for (const Series& series : series_of(runs)) {
     Panel& panel = panels.emplace_back(frame);
-    panel.title = series.title;
+    panel.title = title_of(series.key);
     for (std::size_t index = 0; index < runs.size(); ++index) {
       if (series.points[index] == nullptr) continue;
       panel.points.push_back(point_of(*series.points[index], place_of(index, runs.size())));

@@ -36,14 +36,12 @@ padding:16px 20px;margin-bottom:16px}
 header p{margin:2px 0;color:var(--ink)}header p.dim{color:var(--dim)}
 h1{font-size:28px;line-height:1.25;margin:2px 0 6px}
 h2{font-size:17px;margin:32px 0 10px}
-p,li,dd{overflow-wrap:anywhere}
-ul{padding-left:20px}li{margin:4px 0}
+p,li{overflow-wrap:anywhere}
 .simulated{border:1px dashed;border-radius:8px;padding:8px 20px;margin:0 0 16px;font-weight:600}
-.cause,.problems,.sheet,details{background:var(--card);border:1px solid var(--rule);border-radius:8px}
-.cause{padding:10px 16px;margin:0 0 8px}.cause .small{display:block;margin-top:4px}
-.problems{list-style:none;padding:0;margin:0}
-.problems li{display:grid;grid-template-columns:112px 1fr;margin:0;padding:9px 16px}
-.problems li+li{border-top:1px solid var(--rule)}
+.items,.sheet,details{background:var(--card);border:1px solid var(--rule);border-radius:8px}
+.items{list-style:none;padding:0;margin:0}
+.items li{display:flex;margin:0;padding:9px 16px}.items li>:not(:last-child){flex:0 0 120px}
+.items li+li{border-top:1px solid var(--rule)}
 .sheet,figure{overflow-x:auto;margin:16px 0}
 table{border-collapse:collapse;width:100%;font-size:13px}
 th,td{padding:6px 12px;text-align:left;white-space:nowrap}
@@ -63,7 +61,7 @@ details{margin:4px 0}
 summary{cursor:pointer;padding:6px 14px}
 summary span:last-child{float:right}
 details>:not(summary){margin:4px 14px 12px}
-details .sheet,details .problems{border:0}details>.problems{margin:0}
+details .sheet,details .items{border:0}details>.items{margin:0}
 @media print{figcaption a{display:none}figure{break-inside:avoid}}
 )css";
 

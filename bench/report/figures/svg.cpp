@@ -9,6 +9,7 @@
 #include "report/figures/style.hpp"
 #include "report/labels.hpp"
 #include "report/text/escape.hpp"
+#include "report/text/terminal.hpp"
 
 namespace umgate {
 namespace {
@@ -61,10 +62,8 @@ void Figure::text(double x, double y, std::string_view words, std::string_view s
 void Figure::label(double x, double y, std::string_view words, std::size_t room,
                    std::string_view style) {
   if (words.size() <= room) return text(x, y, words, style);
-  std::size_t cut = room - 1;
-  while (cut > 0 && (static_cast<unsigned char>(words[cut]) & 0xC0U) == 0x80U) --cut;
   body_ += "<g><title>" + xml(words) + "</title>";
-  text(x, y, std::string(words.substr(0, cut)) + "…", style);
+  text(x, y, clipped(words, room), style);
   body_ += "</g>";
 }
 

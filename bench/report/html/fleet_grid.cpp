@@ -6,8 +6,6 @@
 
 #include "report/html/html_page.hpp"
 #include "report/labels.hpp"
-#include "report/outliers.hpp"
-#include "report/series.hpp"
 #include "report/text/escape.hpp"
 #include "support/formatting.hpp"
 
@@ -36,10 +34,10 @@ std::string grid_html(const Report& report) {
   std::vector<std::size_t> columns;
   for (const auto& group : peer_groups(report.runs))
     columns.insert(columns.end(), group.begin(), group.end());
-  std::set<std::pair<std::size_t, std::string_view>> apart;
+  std::set<std::pair<std::size_t, RatioKey>> apart;
   for (const auto& difference : report.differences) {
     for (const std::size_t machine : difference.machines) {
-      for (const auto& deviation : difference.ratios) apart.emplace(machine, deviation.title);
+      for (const auto& deviation : difference.ratios) apart.emplace(machine, deviation.ratio);
     }
   }
 
@@ -59,9 +57,9 @@ std::string grid_html(const Report& report) {
   }
   html += "</tr></thead><tbody>\n<tr><th>verdict</th>" + verdicts + "</tr>\n";
   for (const Series& series : series_of(report.runs)) {
-    html += "<tr><th class='mono'>" + xml(series.title) + "</th>" + silent_cells;
+    html += "<tr><th class='mono'>" + xml(title_of(series.key)) + "</th>" + silent_cells;
     for (const std::size_t column : columns) {
-      html += cell_html(series.points[column], apart.contains({column, series.title}));
+      html += cell_html(series.points[column], apart.contains({column, series.key}));
     }
     html += "</tr>\n";
   }

@@ -27,63 +27,66 @@ std::string verdict_html(Verdict verdict) {
   return fmt::format("<span class='bold {}'>{}</span>", class_of(verdict), signed_name(verdict));
 }
 
-HtmlPage::HtmlPage(std::string_view kind, Verdict verdict, const std::vector<std::string>& about,
-                   bool simulated)
+HtmlPage::HtmlPage(const Document& document)
     : text_(fmt::format("<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
                         "<meta name='viewport' content='width=device-width,initial-scale=1'>\n"
                         "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
                         "style-src 'unsafe-inline'\">\n"
                         "<title>umgate: {}{}: {}</title>\n<style>{}{}</style></head>\n<body "
                         "class='umgate'><main>\n",
-                        name_of(verdict), simulated ? " (simulated)" : "", xml(about.front()),
-                        figure_style, page_style)) {
-  if (simulated) text_ += fmt::format("<p class='simulated inconclusive'>{}</p>\n", simulated_mark);
-  text_ += fmt::format("<header class='{}'><p class='dim'>umgate {}</p><h1>{}</h1>",
-                       class_of(verdict), kind, signed_name(verdict));
-  for (const auto& words : about) {
-    text_ +=
-        fmt::format("<p class='{}'>{}</p>", &words == &about.front() ? "bold" : "dim", xml(words));
+                        name_of(document.verdict), document.simulated ? " (simulated)" : "",
+                        xml(document.about.front()), figure_style, page_style)) {
+  if (document.simulated) {
+    text_ += fmt::format("<p class='simulated inconclusive'>{}</p>\n", simulated_mark);
   }
+  text_ += fmt::format(
+      "<header class='{}'><p class='dim'>umgate {}</p><h1>{}</h1><p class='bold'>{}</p><p>{}</p>",
+      class_of(document.verdict), document.kind, signed_name(document.verdict), xml(document.scope),
+      xml(document.tally));
+  for (const auto& words : document.about) text_ += "<p class='dim'>" + xml(words) + "</p>";
   text_ += "</header>\n";
+  sections(document.answer);
 }
 
 void HtmlPage::heading(const std::string& words) { text_ += "<h2>" + xml(words) + "</h2>\n"; }
 
-void HtmlPage::paragraph(const std::string& words) { text_ += "<p>" + xml(words) + "</p>\n"; }
-
-void HtmlPage::list(const std::vector<std::string>& items) {
-  if (items.empty()) return;
-  text_ += "<ul>";
-  for (const auto& item : items) text_ += "<li>" + xml(item) + "</li>\n";
-  text_ += "</ul>\n";
+void HtmlPage::sections(const std::vector<Section>& all) {
+  for (const Section& section : all) {
+    if (section.empty()) continue;
+    heading(section.heading);
+    items(section.items);
+    table(section.table);
+  }
 }
 
-void HtmlPage::problems(const std::vector<Problem>& items) {
-  if (items.empty()) return;
+void HtmlPage::items(const std::vector<Item>& all) {
+  if (all.empty()) return;
   // One slow link fails dozens of ratios, whose sentences would bury the figures.
-  constexpr std::size_t unfolded = 4;
-  text_ += "<ul class='findings'>";
-  for (std::size_t index = 0; index < items.size(); ++index) {
+  constexpr std::size_t unfolded = 6;
+  text_ += "<ul class='items'>";
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const Item& item = all[index];
     if (index == unfolded) {
-      text_ += fmt::format("</ul><details><summary>{} more</summary><ul class='findings'>",
-                           items.size() - unfolded);
+      text_ += fmt::format("</ul><details><summary>{} more</summary><ul class='items'>",
+                           all.size() - unfolded);
     }
-    text_ += fmt::format("<li>{}<span>{}</span></li>\n", verdict_html(items[index].verdict),
-                         xml(items[index].text));
-  }
-  text_ += items.size() > unfolded ? "</ul></details>\n" : "</ul>\n";
-}
-
-void HtmlPage::causes(const std::vector<Cause>& items) {
-  for (const Cause& cause : items) {
     text_ += fmt::format(
-        "<p class='cause'><span class='bold'>Likely cause: {}.</span> "
-        "<span class='small'>Shown by {}.</span></p>\n",
-        xml(cause.headline), xml(join(cause.ratios)));
+        "<li>{}<span{}>{}{}</span></li>\n", item.verdict ? verdict_html(*item.verdict) : "",
+        item.prominent ? " class='bold'" : "", xml(item.text),
+        item.command.empty() ? ""
+                             : ": <code class='mono'>" + xml(join(item.command, " ")) + "</code>");
   }
+  text_ += all.size() > unfolded ? "</ul></details>\n" : "</ul>\n";
 }
 
-void HtmlPage::table(Table content) {
+void HtmlPage::folded_table(const std::string& summary, const Table& content) {
+  if (content.rows.empty()) return;
+  text_ += "<details><summary>" + xml(summary) + "</summary>";
+  table(content);
+  text_ += "</details>\n";
+}
+
+void HtmlPage::table(const Table& content) {
   if (content.rows.empty()) return;
   std::vector<const char*> styles;
   text_ += "<div class='sheet'><table><thead><tr>";

@@ -1,24 +1,23 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
+#include "report/document.hpp"
 #include "report/figures/svg.hpp"
-#include "report/page.hpp"
 
 namespace umgate {
 
 /// One file that loads nothing and runs no script.
-class HtmlPage : public Page {
+class HtmlPage {
  public:
-  /// Of the lines under the verdict, the first is the subject.
-  HtmlPage(std::string_view kind, Verdict verdict, const std::vector<std::string>& about,
-           bool simulated);
+  /// Starts the page with the document's verdict, its subject and its answer.
+  explicit HtmlPage(const Document& document);
 
-  void heading(const std::string& words) override;
-  void paragraph(const std::string& words) override;
-  void list(const std::vector<std::string>& items) override;
-  void problems(const std::vector<Problem>& items) override;
-  void causes(const std::vector<Cause>& items) override;
-  void table(Table content) override;
-
+  void heading(const std::string& words);
+  void sections(const std::vector<Section>& all);
+  /// A table that the reader opens by its summary.
+  void folded_table(const std::string& summary, const Table& content);
   /// With a link that saves it.
   void figure(const Figure& drawing, std::string_view caption = "");
   /// `html` is escaped already.
@@ -27,6 +26,9 @@ class HtmlPage : public Page {
   [[nodiscard]] std::string text() const { return text_ + "</main></body></html>\n"; }
 
  private:
+  void items(const std::vector<Item>& all);
+  void table(const Table& content);
+
   std::string text_;
 };
 

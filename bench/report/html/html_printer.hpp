@@ -2,12 +2,11 @@
 
 #include <string>
 
-#include "judge/comparison.hpp"
 #include "report/report.hpp"
 
 namespace umgate {
 
-std::string report_html(const Report& report);
-std::string comparison_html(const Comparison& comparison);
+std::string report_html(const Report& report, const View& view);
+std::string comparison_html(const Comparison& comparison, const View& view);
 
 }  // namespace umgate

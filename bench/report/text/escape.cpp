@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "report/text/terminal.hpp"
 
 namespace umgate {
@@ -52,6 +55,24 @@ std::string markdown(std::string_view text) {
     escaped += c;
   }
   return escaped;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto among = [](std::string_view signs) {
+    return [signs](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+             signs.find(c) != std::string_view::npos;
+    };
+  };
+  const auto quotable = among("/._-+,= ()");
+  if (!text.empty() && std::ranges::all_of(text, among("/._-+,="))) return std::string(text);
+  if (std::ranges::all_of(text, quotable)) return fmt::format("'{}'", text);
+  std::string word = "$'";
+  for (const char c : text) {
+    word +=
+        quotable(c) ? std::string(1, c) : fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+  }
+  return word + '\'';
 }
 
 std::string percent_encoded(std::string_view text, std::string_view special) {

@@ -4,14 +4,14 @@
 
 #include <string>
 
-#include "judge/comparison.hpp"
-#include "report/page.hpp"
+#include "report/document.hpp"
 #include "report/report.hpp"
 
 namespace umgate {
 
-std::string report_markdown(const Report& report);
-std::string comparison_markdown(const Comparison& comparison);
+std::string document_markdown(Document document, const View& view);
+std::string report_markdown(const Report& report, const View& view);
+std::string comparison_markdown(const Comparison& comparison, const View& view);
 
 std::string table_markdown(const Table& table);
 

@@ -4,14 +4,45 @@
 
 #include <algorithm>
 #include <bit>
+#include <cctype>
+#include <functional>
 
 namespace umgate {
 namespace {
 
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+// The last place up to `limit` where `text` may be cut, so that what follows is a whole character.
+std::size_t character_start(std::string_view text, std::size_t limit) {
+  while (limit > 0 && continues_character(text[limit])) --limit;
+  return limit;
+}
+
+// The last space up to `limit` at which a line may end, or 0. A line that starts with one of these
+// signs could be a workflow command, a list item or the rule under a heading.
+std::size_t last_break(std::string_view text, std::size_t limit) {
+  constexpr std::string_view signs = " :-+=1";
+  for (std::size_t at = std::min(limit, text.size() - 2); at > 0; --at) {
+    if (text[at] != ' ') continue;
+    const std::string_view next = text.substr(at + 1);
+    const bool harmless = (next.starts_with("--") && next.size() > 2 &&
+                           std::isalpha(static_cast<unsigned char>(next[2])) != 0) ||
+                          (next[0] == '1' && next.size() > 2 && next[2] != ' ');
+    if (harmless || signs.find(next[0]) == std::string_view::npos) return at;
+  }
+  return 0;
+}
+
+// Where to cut a word that is longer than `limit`. A C++ name is not cut just before its "::".
+std::size_t cut_in_word(std::string_view text, std::size_t limit) {
+  std::size_t at = limit;
+  while (at > limit / 2 && (text[at] == ':' || continues_character(text[at]))) --at;
+  return at;
+}
+
 // In code points.
 std::size_t width_of(const std::string& text) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }));
+  return static_cast<std::size_t>(std::ranges::count_if(text, std::not_fn(continues_character)));
 }
 
 // The bytes of the character that `text` starts with, or 0 if it is not valid UTF-8 or would not
@@ -55,6 +86,29 @@ std::string inert(std::string_view text) {
     at += std::max<std::size_t>(length, 1);
   }
   return line;
+}
+
+std::string clipped(std::string_view text, std::size_t length) {
+  if (text.size() <= length) return std::string(text);
+  return std::string(text.substr(0, character_start(text, length - 1))) + "…";
+}
+
+std::vector<std::string> wrapped(std::string_view text, std::size_t columns, std::size_t indent,
+                                 bool break_words) {
+  std::vector<std::string> lines;
+  std::string margin;
+  while (margin.size() + text.size() > columns) {
+    const std::size_t room = columns - margin.size();
+    std::size_t end = last_break(text, room);
+    const std::size_t gap = end == 0 ? 0 : 1;
+    if (end == 0 && !break_words) break;
+    if (end == 0) end = cut_in_word(text, room);
+    lines.push_back(margin + std::string(text.substr(0, end)));
+    text.remove_prefix(end + gap);
+    margin.assign(indent, ' ');
+  }
+  lines.push_back(margin + std::string(text));
+  return lines;
 }
 
 std::string painted(Verdict verdict, bool colour) {

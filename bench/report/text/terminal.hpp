@@ -14,6 +14,15 @@ namespace umgate {
 /// left that a CI runner or CTest would take for a command.
 std::string inert(std::string_view text);
 
+/// `text` cut to about `length` bytes, between two characters and with an ellipsis.
+std::string clipped(std::string_view text, std::size_t length);
+
+/// Breaks escaped text at spaces into lines of at most `columns`, and indents all but the first.
+/// No line is made to start with a sign that Markdown or a CI runner would act on. A word that is
+/// too long for a line is broken only if `break_words` is set.
+std::vector<std::string> wrapped(std::string_view text, std::size_t columns, std::size_t indent,
+                                 bool break_words);
+
 /// The verdict's name, in its colour if `colour` is set.
 std::string painted(Verdict verdict, bool colour);
 

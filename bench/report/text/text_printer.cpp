@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "report/labels.hpp"
+#include "report/scope.hpp"
 #include "report/sections.hpp"
 #include "report/text/terminal.hpp"
 #include "support/formatting.hpp"
@@ -14,133 +16,99 @@ namespace {
 
 std::string line(const std::string& text) { return inert(text) + '\n'; }
 
-std::string heading(const JudgedRun& run) {
-  std::string text = run.simulated ? line(simulated_mark) : "";
-  text += line(machine_text(run.facts));
-  std::vector<std::string> flags;
-  for (const auto& [name, value] : attributes(run.facts))
-    flags.push_back(fmt::format("{} {}", name, value));
-  if (!flags.empty()) {
-    text += line(join(flags)) + line("paradigm: " + value_of(run.facts, fact::paradigm));
-  }
-  if (run.calibrated_driver) text += line(drivers_text(run));
-  return text;
-}
+constexpr std::size_t hanging_indent = 4;
 
-std::string conclusions(const std::vector<std::string>& notes, const std::vector<Problem>& findings,
-                        const std::vector<Cause>& causes, bool colour) {
-  std::string text = notes.empty() ? "" : "\n";
-  for (const auto& note : notes) text += line(note);
-  if (!findings.empty()) text += '\n';
-  for (const auto& finding : findings) {
-    text += painted(finding.verdict, colour) + ": " + line(finding.text);
-  }
-  if (!causes.empty()) text += '\n';
-  for (const auto& cause : causes) text += line(cause_text(cause));
-  return text;
-}
-
-std::string verdict_line(Verdict verdict, const std::string& detail, bool simulated, bool colour) {
-  return fmt::format("\nverdict: {} ({}{})\n", painted(verdict, colour), detail,
-                     simulated ? "; simulated" : "");
-}
-
-class TextPage : public Page {
- public:
-  explicit TextPage(bool colour) : colour_(colour) {}
-
-  void heading(const std::string& words) override { text += '\n' + line(words); }
-  void paragraph(const std::string& words) override { text += line(words); }
-  void list(const std::vector<std::string>& items) override {
-    for (const auto& item : items) text += line(item);
-  }
-  void problems(const std::vector<Problem>& items) override {
-    for (const auto& item : items) text += painted(item.verdict, colour_) + ": " + line(item.text);
-  }
-  void causes(const std::vector<Cause>& items) override {
-    for (const auto& item : items) text += line(cause_text(item));
-  }
-  void table(Table content) override {
-    if (content.rows.empty()) return;
-    if (content.rows.front().verdict) content.headings.emplace_back("verdict");
-    TextTable aligned(std::move(content.headings));
-    for (auto& row : content.rows) {
-      aligned.add(std::move(row.cells), row.verdict ? painted(*row.verdict, colour_) : "");
+// A break in a command is one that the shell joins again.
+std::string command_lines(const Item& item, const View& view) {
+  std::string text = inert(item.text) + ':';
+  std::size_t column = text.size();
+  for (const auto& piece : item.command) {
+    if (!view.verbose && column + piece.size() + 3 > screen_columns) {
+      text += " \\\n" + std::string(hanging_indent - 1, ' ');
+      column = hanging_indent - 1;
     }
-    text += aligned.text();
+    text += ' ' + piece;
+    column += piece.size() + 1;
   }
+  return text + '\n';
+}
 
+std::string item_lines(const Item& item, const View& view) {
+  if (!item.command.empty()) return command_lines(item, view);
+  const std::string_view verdict = item.verdict ? name_of(*item.verdict) : "";
+  const std::string whole =
+      inert(item.verdict ? fmt::format("{}: {}", verdict, item.text) : item.text);
   std::string text;
+  if (view.verbose) {
+    text = whole + '\n';
+  } else {
+    // Made inert again, since what was harmless within a line may not be at the start of one.
+    for (const auto& part : wrapped(whole, screen_columns, hanging_indent, true))
+      text += line(part);
+  }
+  return item.verdict ? painted(*item.verdict, view.colour) + text.substr(verdict.size()) : text;
+}
 
- private:
-  bool colour_;
-};
+std::string table_text(const Table& table, bool colour) {
+  if (table.rows.empty()) return "";
+  std::vector<std::string> headings = table.headings;
+  if (table.rows.front().verdict) headings.emplace_back("verdict");
+  TextTable aligned(std::move(headings));
+  for (const auto& row : table.rows) {
+    aligned.add(row.cells, row.verdict ? painted(*row.verdict, colour) : "");
+  }
+  return aligned.text();
+}
 
-// After a blank line, or nothing if it has no rows.
-std::string table_text(Table table, bool colour) {
-  TextPage page(colour);
-  page.table(std::move(table));
-  return page.text.empty() ? "" : '\n' + page.text;
+std::string verdict_line(Verdict verdict, const std::string& scope, bool simulated, bool colour) {
+  return fmt::format("verdict: {} ({}{})\n", painted(verdict, colour), inert(scope),
+                     simulated ? "; simulated" : "");
 }
 
 }  // namespace
 
-std::string report_text(const Report& report, bool colour) {
-  if (report.kind == Report::Kind::run) return run_text(report.runs.front(), colour);
-  TextPage page(colour);
-  if (report.simulated) page.paragraph(simulated_mark);
-  page.paragraph(subject_text(report));
-  (report.kind == Report::Kind::fleet ? write_fleet : write_history)(page, report);
-  write_problems(page, report);
-  return page.text + verdict_line(report.verdict, tally_text(report), report.simulated, colour);
-}
-
-std::string run_text(const JudgedRun& run, bool colour) {
-  return heading(run) + line("results: " + run.path.string()) +
-         table_text(ratio_table(run), colour) +
-         table_text(change_table(run.changes, "calibrated"), colour) +
-         conclusions(remarks(run), problems(run), run.causes, colour) +
-         verdict_line(run.verdict, tally_text(run), run.simulated, colour);
-}
-
-std::string runs_text(const std::vector<JudgedRun>& runs, bool colour) {
-  if (runs.size() == 1) return run_text(runs.front(), colour);
+std::string sections_text(const std::vector<Section>& sections, const View& view) {
   std::string text;
-  for (const auto& run : runs) text += run_text(run, colour) + '\n';
-  return text + fmt::format("verdict: {} (the worst of {})\n", painted(worst(runs), colour),
-                            counted(runs.size(), "run"));
+  for (const Section& section : sections) {
+    if (section.empty()) continue;
+    if (!text.empty()) text += '\n';
+    if (!section.table.rows.empty() && !section.heading.empty()) text += line(section.heading);
+    for (const Item& item : section.items) text += item_lines(item, view);
+    text += table_text(section.table, view.colour);
+  }
+  return text;
 }
 
-std::string comparison_text(const Comparison& comparison, bool colour) {
-  std::string text = comparison.simulated ? line(simulated_mark) : "";
-  text += line(fmt::format("before: {} ({})", machine_text(comparison.before.facts),
-                           counted(comparison.runs_before, "run")));
-  text += line(fmt::format("after:  {} ({})", machine_text(comparison.after.facts),
-                           counted(comparison.runs_after, "run")));
-  TextTable table({"ratio, arm", ">before", "99% interval", ">after", "99% interval", ">change",
-                   ">margin", "verdict"});
-  const auto time_interval = [](const Estimate& time) {
-    return time.interval ? time_text(time.interval->low) + " to " + time_text(time.interval->high)
-                         : "-";
-  };
-  for (const auto& pair : comparison.ratios) {
-    const auto& [scenario, size, before, after, margin, machine] = pair;
-    table.add({title_of(pair), number_text(before.estimate.value), interval_text(before.estimate),
-               number_text(after.estimate.value), interval_text(after.estimate),
-               change_text(before.estimate.value, after.estimate.value), margin_text(margin)},
-              painted(after.verdict, colour));
-    for (const auto arm : {&JudgedRatio::numerator, &JudgedRatio::denominator}) {
-      const Estimate& then = (before.*arm).seconds;
-      const Estimate& now = (after.*arm).seconds;
-      table.add({"  " + (after.*arm).name, time_text(then.value), time_interval(then),
-                 time_text(now.value), time_interval(now), change_text(then.value, now.value)});
-    }
-  }
-  return text + '\n' + table.text() +
-         table_text(change_table(comparison.changes, "before"), colour) +
-         conclusions(comparison.notes, problems(comparison), comparison.causes, colour) +
-         verdict_line(comparison.verdict, counted(comparison.ratios.size(), "ratio") + " compared",
-                      comparison.simulated, colour);
+std::string document_text(Document document, const View& view) {
+  return fitted(std::move(document), [&](const Document& shown) {
+    std::vector<Section> sections = shown.answer;
+    sections.push_back(list_section("", shown.about));
+    sections.insert(sections.end(), shown.details.begin(), shown.details.end());
+    sections.push_back(list_section("", {shown.tally}));
+    return (shown.simulated ? line(simulated_mark) : "") + sections_text(sections, view) +
+           verdict_line(shown.verdict, shown.scope, shown.simulated, view.colour);
+  });
+}
+
+std::string report_text(const Report& report, const View& view) {
+  return document_text(document_of(report, view), view);
+}
+
+std::string run_text(const JudgedRun& run, const View& view) {
+  return document_text(document_of(run, view), view);
+}
+
+std::string runs_text(const std::vector<JudgedRun>& runs, const View& view) {
+  if (runs.size() == 1) return run_text(runs.front(), view);
+  std::string text;
+  for (const auto& run : runs) text += run_text(run, view) + '\n';
+  return text + verdict_line(worst(runs),
+                             "the worst of " + counted(runs.size(), "run") + gaps_text(runs),
+                             std::ranges::any_of(runs, &JudgedRun::simulated), view.colour);
+}
+
+std::string comparison_text(const Comparison& comparison, const View& view) {
+  return document_text(document_of(comparison, view), view);
 }
 
 std::string info_text(const JudgedRun& run) {
@@ -156,8 +124,10 @@ std::string info_text(const JudgedRun& run) {
     if (key.starts_with("attribute.") || key.starts_with("uvm.")) continue;
     if (key != fact::paradigm && key != fact::link_loaded) rest.add({key, value});
   }
-  text += '\n' + flags.text() + '\n' + rest.text() +
-          table_text(change_table(run.changes, "calibrated"), false);
+  text += '\n' + flags.text() + '\n' + rest.text();
+  if (!run.changes.empty()) {
+    text += "\nsince the calibration\n" + sections_text({change_section(run.changes)}, {true});
+  }
   text += "\nthreshold files, the nearest first\n";
   for (const auto& file : run.threshold_files()) text += line("  " + file.string());
   return text;

@@ -1,10 +1,6 @@
-#include "report/series.hpp"
-
-#include <fmt/format.h>
+#include "judge/series.hpp"
 
 #include <map>
-
-#include "report/labels.hpp"
 
 namespace umgate {
 
@@ -18,17 +14,17 @@ std::vector<double> Series::values(std::size_t first, std::size_t end) const {
 
 std::vector<Series> series_of(const std::vector<const JudgedRun*>& runs) {
   std::vector<Series> all;
-  std::map<std::string, std::size_t> places;
+  std::map<RatioKey, std::size_t> places;
   std::map<std::string, int> first_revisions;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     for (const auto& scenario : runs[index]->scenarios) {
       const int first = first_revisions.try_emplace(scenario.name, scenario.revision).first->second;
       for (const auto& ratio : scenario.ratios) {
         if (!ratio.measured()) continue;
-        std::string title = title_of(scenario, ratio);
-        if (scenario.revision != first) title += fmt::format(" (revision {})", scenario.revision);
-        const auto [place, added] = places.try_emplace(title, all.size());
-        if (added) all.push_back({title, std::vector<const JudgedRatio*>(runs.size())});
+        RatioKey key{ratio.id, scenario.sized ? scenario.size : default_size};
+        if (scenario.revision != first) key.revision = scenario.revision;
+        const auto [place, added] = places.try_emplace(key, all.size());
+        if (added) all.push_back({key, std::vector<const JudgedRatio*>(runs.size())});
         all[place->second].points[index] = &ratio;
       }
     }

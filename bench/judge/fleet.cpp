@@ -1,4 +1,4 @@
-#include "report/fleet.hpp"
+#include "judge/fleet.hpp"
 
 #include <fmt/format.h>
 
@@ -6,15 +6,14 @@
 #include <map>
 #include <set>
 
-#include "report/outliers.hpp"
-
 namespace umgate {
 namespace {
 
 using Names = std::set<std::string>;
 
-// A run answers for one name only, or one machine's results could hide another's silence. The
-// host's name comes last: machines cloned from one image share it.
+// Which expected machine the run is of, or an empty name. A run answers for one name only, or else
+// one machine's results could hide another's silence. The pool's name is tried first and the host's
+// last, because machines that were cloned from one image share a host name.
 std::string expected_name(const JudgedRun& run, const Names& expected) {
   std::vector<std::string> names = {value_of(run.facts, fact::host)};
   for (const auto& part : run.path.lexically_normal()) names.push_back(part.string());
@@ -32,23 +31,24 @@ std::string own_name(const JudgedRun& run) {
   return run.path.string();
 }
 
-struct Member {
+struct FleetMember {
   std::string name;
   std::string uuid;
   JudgedRun* run;
 };
 
-// Newest first. A run that found no GPU has no UUID, so its machine and its results folder must say
-// which runs it replaces, and which replace it.
-std::vector<Member> newest_members(std::vector<JudgedRun>& runs, const Names& expected) {
+// The newest run of each GPU. A run that found no GPU has no UUID to go by. It therefore replaces
+// every earlier run of the same machine in the same results folder, and any later one replaces it.
+std::vector<FleetMember> newest_members(std::vector<JudgedRun>& runs, const Names& expected) {
   using Key = std::pair<std::string, std::string>;
   std::set<Key> gpus;
   std::map<Key, bool> folder_lost_gpu;
-  std::vector<Member> members;
+  std::vector<FleetMember> members;
   for (std::size_t index = runs.size(); index-- > 0;) {
     JudgedRun& run = runs[index];
     const std::string label = expected_name(run, expected);
-    Member member{label.empty() ? own_name(run) : label, value_of(run.facts, fact::gpu_uuid), &run};
+    FleetMember member{label.empty() ? own_name(run) : label, value_of(run.facts, fact::gpu_uuid),
+                       &run};
     const auto [folder, first] = folder_lost_gpu.try_emplace(
         {member.name, run.path.parent_path().string()}, member.uuid.empty());
     // A container has a new host name every time, so beside a UUID that name does not count.
@@ -73,37 +73,39 @@ bool one_machine(const std::vector<JudgedRun>& runs) {
     return all.size() - all.count("");
   };
   if (known(fact::gpu_name) > 1 || known(fact::machine) > 1) return false;
-  // A pool hands out another GPU each time. One machine's several GPUs must not pass for that.
+  // A pool hands out another GPU each time. A machine with several GPUs is no pool.
   if (!values(fact::machine).contains("") && values(fact::gpu_count) == Names{"1"}) return true;
   return known(fact::gpu_uuid) <= 1 &&
          (!values(fact::gpu_uuid).contains("") || known(fact::host) <= 1);
 }
 
-Report gather_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected) {
+Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected) {
   Names unheard(expected.begin(), expected.end());
   auto members = newest_members(runs, unheard);
-  std::ranges::stable_sort(members, {}, [](const Member& m) { return std::tie(m.name, m.uuid); });
+  std::ranges::stable_sort(members, {},
+                           [](const FleetMember& m) { return std::tie(m.name, m.uuid); });
   for (const auto& [name, uuid, run] : members) {
     // A job that died after reading the attributes has left a folder, and still sent no result.
-    if (run->verdict != Verdict::not_measured || !unheard.contains(name)) continue;
+    const Verdict verdict = run->verdict_today.value_or(run->verdict);
+    if (verdict != Verdict::not_measured || !unheard.contains(name)) continue;
     run->verdict = Verdict::error;
+    run->verdict_today.reset();
     run->problems.push_back({Verdict::error, "sent nothing to judge in " + run->path.string()});
   }
   std::map<std::string, std::size_t> uses;
   for (const auto& member : members) ++uses[member.name];
 
-  Report report;
-  report.kind = Report::Kind::fleet;
+  Fleet fleet;
   for (auto& [name, uuid, run] : members) {
     unheard.erase(name);
     // The first eight digits of a UUID tell a machine's GPUs apart.
     const std::string detail = uuid.empty() ? run->path.string() : uuid.substr(0, 12);
-    report.labels.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, detail));
-    report.runs.push_back(std::move(*run));
+    fleet.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, detail));
+    fleet.runs.push_back(std::move(*run));
   }
-  report.silent.assign(unheard.begin(), unheard.end());
-  report.differences = find_differences(report.runs, report.labels);
-  return report;
+  fleet.silent.assign(unheard.begin(), unheard.end());
+  fleet.verdict = fleet.silent.empty() ? worst(fleet.runs) : Verdict::error;
+  return fleet;
 }
 
 }  // namespace umgate

@@ -1,15 +1,11 @@
-#include "report/outliers.hpp"
-
-#include <fmt/format.h>
+#include "judge/outliers.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "judge/calibration.hpp"
-#include "report/series.hpp"
-#include "support/formatting.hpp"
+#include "judge/margins.hpp"
 
 namespace umgate {
 namespace {
@@ -18,7 +14,6 @@ namespace {
 constexpr double least_peer_factor = 1.2;
 // Five standard deviations, in units of the median absolute deviation.
 constexpr double peer_spreads = 5 * 1.4826;
-constexpr std::size_t most_named = 4;
 
 using Places = std::vector<std::size_t>;
 
@@ -27,7 +22,8 @@ double gap_between(Interval one, Interval other) {
   return std::log(std::max(one.low / other.high, other.low / one.high));
 }
 
-// Keyed by places in the series: one that stands apart, or the only two that measured the ratio.
+// Adds the machines that stand apart in this ratio. A key of `found` is one such machine, or else
+// the only two that measured the ratio, of which neither can be called the odd one.
 void add_deviations(const Series& series, std::map<Places, std::vector<Deviation>>& found) {
   Places places;
   for (std::size_t place = 0; place < series.points.size(); ++place) {
@@ -40,7 +36,7 @@ void add_deviations(const Series& series, std::map<Places, std::vector<Deviation
     const Estimate& one = series.points[places[0]]->estimate;
     const Estimate& other = series.points[places[1]]->estimate;
     if (gap_between(one.span(), other.span()) > least) {
-      found[places].push_back({series.title, one.value, other.value});
+      found[places].push_back({series.key, one.value, other.value});
     }
     return;
   }
@@ -51,7 +47,7 @@ void add_deviations(const Series& series, std::map<Places, std::vector<Deviation
   for (const std::size_t place : places) {
     const Estimate& own = series.points[place]->estimate;
     if (gap_between(own.span(), {centre, centre}) > limit) {
-      found[{place}].push_back({series.title, own.value, centre});
+      found[{place}].push_back({series.key, own.value, centre});
     }
   }
 }
@@ -69,35 +65,18 @@ Facts usual_facts(const std::vector<const JudgedRun*>& runs) {
   return usual;
 }
 
-std::string first_few(std::vector<std::string> items) {
-  if (items.size() > most_named) {
-    items[most_named] = fmt::format("and {} more", items.size() - most_named);
-    items.resize(most_named + 1);
-  }
-  return join(items, "; ");
-}
-
-std::string environment_hint(const Facts& own, const Facts& others) {
+// The facts in which a machine differs from `others`, but for those that only say who it is.
+std::vector<FactChange> distinctive_facts(const Facts& own, const Facts& others) {
   static const std::set<std::string> identities = {fact::gpu_uuid, fact::host, fact::machine,
                                                    "gpu.all",      "gpu.pci",  fact::numa_node};
-  std::vector<std::string> items;
+  std::vector<FactChange> found;
   for (const auto& [key, theirs] : others) {
     const std::string value = value_of(own, key);
     if (identities.contains(key) || value == theirs) continue;
     if (value.empty() || value == unknown || theirs == unknown) continue;
-    items.push_back(fmt::format("{} is {} against {}", key, value, theirs));
+    found.push_back({key, theirs, value});
   }
-  return items.empty() ? "" : " In the environment, " + first_few(items) + '.';
-}
-
-std::string deviations_text(const std::vector<Deviation>& deviations) {
-  std::vector<std::string> items;
-  items.reserve(deviations.size());
-  for (const auto& [title, value, peers] : deviations) {
-    items.push_back(
-        fmt::format("{} is {} against {}", title, number_text(value), number_text(peers)));
-  }
-  return first_few(items) + '.';
+  return found;
 }
 
 }  // namespace
@@ -119,12 +98,10 @@ std::vector<Places> peer_groups(const std::vector<JudgedRun>& runs) {
   return groups;
 }
 
-std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs,
-                                         const std::vector<std::string>& labels) {
+std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs) {
   std::vector<Difference> differences;
   for (const Places& group : peer_groups(runs)) {
-    const std::string gpu = value_of(runs[group.front()].facts, fact::gpu_name);
-    if (gpu.empty()) continue;
+    if (value_of(runs[group.front()].facts, fact::gpu_name).empty()) continue;
     std::vector<const JudgedRun*> peers;
     for (const std::size_t place : group) peers.push_back(&runs[place]);
     std::map<Places, std::vector<Deviation>> found;
@@ -136,16 +113,9 @@ std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs,
       });
       const std::size_t one = group[places.front()];
       const std::size_t other = group[places.back()];
-      std::string text =
-          one == other
-              ? fmt::format("{} differs from its peers with a {}: ", labels[one], gpu)
-              : fmt::format(
-                    "{} and {} differ from each other, and no third {} shows which is right: ",
-                    labels[one], labels[other], gpu);
-      text += deviations_text(ratios);
-      text += environment_hint(runs[one].facts, one == other ? usual : runs[other].facts);
       differences.push_back(
-          {one == other ? Places{one} : Places{one, other}, std::move(ratios), std::move(text)});
+          {one == other ? Places{one} : Places{one, other}, std::move(ratios),
+           distinctive_facts(runs[one].facts, one == other ? usual : runs[other].facts)});
     }
   }
   return differences;

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/labels.hpp"
+#include "report/next_steps.hpp"
+#include "report/problems.hpp"
+#include "report/scope.hpp"
+#include "report/sections.hpp"
+#include "support/formatting.hpp"
+
+namespace umgate {
+namespace {
+
+// More benchmarks than this are listed only on request. Those that moved are named in any case.
+constexpr std::size_t entries_listed = 25;
+
+std::string time_interval_text(const Estimate& time) {
+  if (!time.interval) return "-";
+  return time_text(time.interval->low) + " to " + time_text(time.interval->high);
+}
+
+Table::Row compared_arm_row(const JudgedArm& then, const JudgedArm& now) {
+  return {{"· " + now.name, arm_time_text(then), time_interval_text(then.seconds),
+           arm_time_text(now), time_interval_text(now.seconds),
+           change_text(then.seconds.value, now.seconds.value), "", ""}};
+}
+
+Table entry_table(const std::vector<ComparedEntry>& entries) {
+  const auto time = [](const Estimate& seen) {
+    return seen.samples > 0 ? time_text(seen.value) : "-";
+  };
+  Table table{{"benchmark", ">before", ">after", ">change", "interval"}};
+  for (const auto& entry : entries) {
+    const auto& interval = entry.change.interval;
+    table.rows.push_back(
+        {{entry.name, time(entry.before), time(entry.after),
+          entry.change.samples > 0 ? change_text(1, entry.change.value) : "-",
+          interval ? change_text(1, interval->low) + " to " + change_text(1, interval->high) : "-"},
+         entry.verdict});
+  }
+  return table;
+}
+
+std::string comparison_tally(const Comparison& comparison) {
+  std::vector<Verdict> ratios;
+  std::vector<Verdict> entries;
+  ratios.reserve(comparison.ratios.size());
+  entries.reserve(comparison.entries.size());
+  for (const auto& pair : comparison.ratios) ratios.push_back(pair.after.verdict);
+  for (const auto& entry : comparison.entries) entries.push_back(entry.verdict);
+  std::vector<std::string> parts;
+  if (!ratios.empty()) parts.push_back("ratios: " + tally_text(ratios));
+  if (!entries.empty()) parts.push_back("benchmarks: " + tally_text(entries));
+  return parts.empty() ? "nothing was measured on both sides" : join(parts, "; ");
+}
+
+std::string side_text(const char* name, const JudgedRun& first, std::size_t runs) {
+  const bool named = first.facts.contains(fact::gpu_name);
+  return fmt::format("{}: {} ({})", name, named ? machine_text(first.facts) : first.path.string(),
+                     counted(runs, "run"));
+}
+
+}  // namespace
+
+Table compared_ratio_table(const Comparison& comparison, const View& view) {
+  Table table{{"ratio", ">before", ">after", ">change", ">margin", ">numerator", ">denominator"}};
+  if (view.verbose) {
+    table.headings = {"ratio, arm",   ">before", "99% interval", ">after",
+                      "99% interval", ">change", ">margin",      ""};
+  }
+  for (const auto& pair : comparison.ratios) {
+    const JudgedRatio& then = pair.before;
+    const JudgedRatio& now = pair.after;
+    const std::string change = change_text(then.estimate.value, now.estimate.value);
+    const std::string margin = now.calibrated ? margin_text(pair.margin) : "-";
+    const std::string wide = has_wide_margin(now) ? "wide" : "";
+    if (!view.verbose) {
+      table.rows.push_back(
+          {{title_of(pair), number_text(then.estimate.value), number_text(now.estimate.value),
+            change, wide.empty() ? margin : "wide " + margin,
+            change_text(then.numerator.seconds.value, now.numerator.seconds.value),
+            change_text(then.denominator.seconds.value, now.denominator.seconds.value)},
+           now.verdict});
+      continue;
+    }
+    table.rows.push_back(
+        {{title_of(pair), number_text(then.estimate.value), interval_text(then.estimate),
+          number_text(now.estimate.value), interval_text(now.estimate), change, margin, wide},
+         now.verdict});
+    table.rows.push_back(compared_arm_row(then.numerator, now.numerator));
+    table.rows.push_back(compared_arm_row(then.denominator, now.denominator));
+  }
+  return table;
+}
+
+Document document_of(const Comparison& comparison, const View& view) {
+  Document document{"comparison", comparison.verdict, comparison.simulated, scope_text(comparison),
+                    comparison_tally(comparison)};
+  document.one_screen = needs_attention(comparison.verdict) && !view.verbose;
+  const auto problems = plain_problems(comparison, view);
+  document.answer = {problem_section(problems), cause_section(comparison.causes, view),
+                     change_section(comparison.changes), next_steps(comparison, problems, view)};
+  document.about = {side_text("before", comparison.before, comparison.runs_before),
+                    side_text("after", comparison.after, comparison.runs_after)};
+  const bool tables =
+      view.verbose || (!document.one_screen && comparison.entries.size() <= entries_listed);
+  if (tables) {
+    document.details = {{"Before against after", {}, compared_ratio_table(comparison, view)},
+                        {"Benchmarks", {}, entry_table(comparison.entries)}};
+  } else {
+    document.tally += "; --verbose has the table";
+  }
+  std::vector<std::string> notes;
+  notes.reserve(comparison.notes.size());
+  for (const auto& note : comparison.notes) notes.push_back("note: " + note);
+  document.details.push_back(terms_section(comparison.coverage, view));
+  document.details.push_back(list_section("Notes", notes));
+  return document;
+}
+
+}  // namespace umgate

@@ -1,0 +1,251 @@
+#include "report/problems.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "judge/standing.hpp"
+#include "report/grouped_lines.hpp"
+#include "report/labels.hpp"
+#include "support/formatting.hpp"
+
+namespace umgate {
+namespace {
+
+// A ratio, with the words that say at what size and on which machine it was measured.
+struct PlacedRatio {
+  const JudgedRatio* ratio;
+  std::string where;
+};
+
+// A problem with the factor by which it misses, which puts the greatest first.
+struct RankedProblem {
+  Problem problem;
+  double factor = 1;
+};
+
+std::string ratio_list(const std::vector<std::string>& ids, const View& view) {
+  return first_few(ids, view.verbose ? ids.size() : 2);
+}
+
+// In a comparison, the bound that comes from the runs before stands in no file.
+const char* reference_of(const Bound& bound, bool compared) {
+  if (compared && bound.file.empty()) return "before";
+  return bound.is<Accepted>() ? "accepted" : "calibrated";
+}
+
+std::string arm_change_text(const JudgedArm& arm, const Loss& change, const std::string& where,
+                            const char* verb, const char* reference) {
+  return fmt::format("{} {} {} than {}{}: {}, was {}", arm.name, verb,
+                     slowdown_text(change.factor()), reference, where,
+                     time_and_rate_text(arm.bytes, change.seconds),
+                     time_and_rate_text(arm.bytes, change.calibrated_seconds));
+}
+
+// The arm that gained the most, at the level by which the bound judges.
+Loss gain_of(const JudgedRatio& ratio, const Baseline& baseline) {
+  const bool fast = baseline.fast && ratio.fast;
+  const Level was = fast ? *baseline.fast : baseline.median;
+  const Level now = fast ? *ratio.fast : ratio.median();
+  const Loss top{true, was.numerator, now.numerator};
+  const Loss bottom{false, was.denominator, now.denominator};
+  return top.factor() <= bottom.factor() ? top : bottom;
+}
+
+// For a ratio with no calibrated times to go by, all that is known is how far outside it lies.
+RankedProblem outside_bound(const JudgedRatio& ratio, const std::string& where) {
+  const Bound& bound = ratio.bound.value();
+  const double value = ratio.estimate.value;
+  const Range range = bound.range();
+  const bool above = range.above(value);
+  const double factor = above ? value / range.max.value() : range.min.value_or(value) / value;
+  const std::string how =
+      range.holds(value) ? "near"
+                         : fmt::format("{:.0f}% {}", 100 * (above ? factor - 1 : 1 - 1 / factor),
+                                       above ? "above" : "below");
+  return {{ratio.verdict,
+           fmt::format(
+               "{}{} is {}, {} its {} bound of {}{}: {} took {} and {} took {}{}", ratio.id, where,
+               number_text(value), how, basis_text(bound), range_text(bound),
+               bound.file.empty() ? "" : fmt::format(" ({}:{})", bound.file.string(), bound.line),
+               ratio.numerator.name, arm_time_text(ratio.numerator), ratio.denominator.name,
+               arm_time_text(ratio.denominator),
+               ratio.verdict == Verdict::fail ? "" : "; " + ratio.note),
+           ratio.id},
+          factor};
+}
+
+class ProblemWriter {
+ public:
+  ProblemWriter(const View& view, bool compared) : view_(&view), compared_(compared) {}
+
+  // What is wrong with a run or a scenario as a whole comes before any ratio of the same verdict.
+  void add_whole(Problem problem) { ranked_.push_back({std::move(problem), HUGE_VAL}); }
+
+  void add_ranked(RankedProblem problem) { ranked_.push_back(std::move(problem)); }
+
+  void add_ratio(const JudgedRatio& ratio, const std::string& where) {
+    const Baseline* baseline = ratio.bound ? ratio.bound->baseline() : nullptr;
+    if (ratio.verdict == Verdict::improved && baseline != nullptr) {
+      add_to_arm({&ratio, where}, gain_of(ratio, *baseline));
+    } else if (!needs_attention(ratio.verdict)) {
+      return;
+    } else if (ratio.loss) {
+      add_to_arm({&ratio, where}, *ratio.loss);
+    } else if (ratio.measured() && ratio.bound &&
+               (ratio.verdict == Verdict::fail ||
+                (baseline == nullptr && ratio.disturbances.empty()))) {
+      add_ranked(outside_bound(ratio, where));
+    } else {
+      by_note_[ratio.verdict].add(ratio.note, ratio.id + where);
+    }
+  }
+
+  std::vector<Problem> finish() {
+    for (const auto& [key, arm] : by_arm_) {
+      const JudgedRatio& ratio = *arm.greatest.ratio;
+      const JudgedArm& moved = arm.change.numerator ? ratio.numerator : ratio.denominator;
+      const std::string text = ratio.verdict == Verdict::improved
+                                   ? arm_change_text(moved, arm.change, arm.greatest.where, "is",
+                                                     reference_of(ratio.bound.value(), compared_))
+                                   : loss_text(ratio, arm.greatest.where, compared_);
+      add_ranked({{ratio.verdict, text + " [" + ratio_list(arm.ids, *view_) + ']', ratio.id},
+                  size_of(arm.change)});
+    }
+    for (const auto& [verdict, notes] : by_note_) {
+      for (auto& line : notes.lines(*view_)) add_ranked({{verdict, std::move(line)}});
+    }
+    std::ranges::stable_sort(ranked_, [](const RankedProblem& one, const RankedProblem& other) {
+      if (one.problem.verdict == other.problem.verdict) return one.factor > other.factor;
+      return outweighs(one.problem.verdict, other.problem.verdict);
+    });
+    std::vector<Problem> problems;
+    problems.reserve(ranked_.size());
+    for (auto& entry : ranked_) problems.push_back(std::move(entry.problem));
+    return problems;
+  }
+
+ private:
+  // The ratios that one arm moved, and the one in which it moved the most.
+  struct MovedArm {
+    PlacedRatio greatest;
+    Loss change;
+    std::vector<std::string> ids = {};
+  };
+
+  static double size_of(const Loss& change) {
+    return std::max(change.factor(), 1 / change.factor());
+  }
+
+  void add_to_arm(const PlacedRatio& placed, const Loss& change) {
+    const JudgedRatio& ratio = *placed.ratio;
+    const std::string& name = (change.numerator ? ratio.numerator : ratio.denominator).name;
+    MovedArm& arm =
+        by_arm_.try_emplace({name_of(ratio.verdict), name, placed.where}, MovedArm{placed, change})
+            .first->second;
+    arm.ids.push_back(ratio.id);
+    if (size_of(change) <= size_of(arm.change)) return;
+    arm.greatest = placed;
+    arm.change = change;
+  }
+
+  const View* view_;
+  bool compared_;
+  std::vector<RankedProblem> ranked_;
+  std::map<std::tuple<std::string_view, std::string, std::string>, MovedArm> by_arm_;
+  std::map<Verdict, GroupedLines, GravestFirst> by_note_;
+};
+
+// The scenarios that broke or were never measured, with one problem for each reason.
+std::vector<Problem> stopped_scenarios(const JudgedRun& run, const View& view) {
+  std::map<Verdict, GroupedLines, GravestFirst> stopped;
+  for (const auto& scenario : run.scenarios) {
+    if (needs_attention(scenario.verdict) && !scenario.reason.empty()) {
+      stopped[scenario.verdict].add(scenario.reason, title_of(scenario));
+    }
+  }
+  std::vector<Problem> problems;
+  for (const auto& [verdict, reasons] : stopped) {
+    for (auto& line : reasons.lines(view)) problems.push_back({verdict, std::move(line)});
+  }
+  return problems;
+}
+
+RankedProblem entry_problem(const ComparedEntry& entry) {
+  if (entry.change.samples == 0) return {{entry.verdict, entry.name + ": " + entry.note}};
+  const double factor = entry.change.value;
+  const bool undecided = entry.verdict == Verdict::inconclusive;
+  return {{entry.verdict, fmt::format("{} {} {} than before: {}, was {}{}", entry.name,
+                                      undecided ? "may be" : "is", slowdown_text(factor),
+                                      time_text(entry.after.value), time_text(entry.before.value),
+                                      undecided && !entry.note.empty() ? "; " + entry.note : "")},
+          std::max(factor, 1 / factor)};
+}
+
+}  // namespace
+
+std::string loss_text(const JudgedRatio& ratio, const std::string& where, bool compared) {
+  const Bound& bound = ratio.bound.value();
+  const bool sure = ratio.verdict == Verdict::fail;
+  const std::string text = arm_change_text(*ratio.slow_arm(), ratio.loss.value(), where,
+                                           sure ? "is" : "may be", reference_of(bound, compared));
+  if (!sure) return text + "; " + ratio.note;
+  const auto host = host_slowdown(ratio, bound);
+  return host ? fmt::format("{}; the host's memory was {} than {}", text, slowdown_text(*host),
+                            reference_of(bound, compared))
+              : text;
+}
+
+std::vector<Problem> plain_problems(const JudgedRun& run, const View& view) {
+  if (judged_nothing(run.verdict)) return {{run.verdict, "nothing was judged: " + run.reason}};
+  ProblemWriter writer(view, false);
+  for (auto& problem : stopped_scenarios(run, view)) writer.add_whole(std::move(problem));
+  for (const auto& problem : run.problems) writer.add_whole(problem);
+  for (const auto& scenario : run.scenarios) {
+    for (const auto& ratio : scenario.ratios) {
+      writer.add_ratio(ratio, scenario.sized ? size_suffix(scenario.size) : "");
+    }
+  }
+  return writer.finish();
+}
+
+std::vector<Problem> plain_problems(const Comparison& comparison, const View& view) {
+  ProblemWriter writer(view, true);
+  for (const auto& problem : comparison.problems) writer.add_whole(problem);
+  for (const ComparedRatio& pair : comparison.ratios) {
+    writer.add_ratio(pair.after, title_of(pair).substr(pair.after.id.size()));
+  }
+  for (const ComparedEntry& entry : comparison.entries) {
+    if (needs_attention(entry.verdict) || entry.verdict == Verdict::improved) {
+      writer.add_ranked(entry_problem(entry));
+    }
+  }
+  return writer.finish();
+}
+
+std::vector<Problem> full_problems(const JudgedRun& run) {
+  std::vector<Problem> found;
+  for (const auto& scenario : run.scenarios) {
+    for (const auto& ratio : scenario.ratios) {
+      if (ratio.verdict != Verdict::improved && !needs_attention(ratio.verdict)) continue;
+      found.push_back({ratio.verdict, title_of(scenario) + ": " + explain(ratio), ratio.id});
+    }
+  }
+  for (auto& problem : stopped_scenarios(run, {true})) found.push_back(std::move(problem));
+  found.insert(found.end(), run.problems.begin(), run.problems.end());
+  return found;
+}
+
+std::string cause_text(const Cause& cause, const View& view) {
+  return fmt::format("Likely cause: {}. Shown by {}.", cause.headline,
+                     ratio_list(cause.ratios, view));
+}
+
+Problem silence_of(const std::string& machine) {
+  return {Verdict::error, machine + ": sent nothing; check that its job ran and kept its results"};
+}
+
+}  // namespace umgate

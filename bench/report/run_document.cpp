@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "report/labels.hpp"
+#include "report/next_steps.hpp"
+#include "report/problems.hpp"
+#include "report/scope.hpp"
+#include "report/sections.hpp"
+#include "support/formatting.hpp"
+
+namespace umgate {
+namespace {
+
+std::vector<std::string> brief_cells(const JudgedRatio& ratio) {
+  return {ratio.id,
+          number_text(ratio.estimate.value),
+          ratio.bound ? range_text(*ratio.bound) : "-",
+          (ratio.bound ? basis_text(*ratio.bound) : "-") + (has_wide_margin(ratio) ? ", wide" : ""),
+          time_text(ratio.numerator.seconds.value),
+          rate_text(ratio.numerator.bytes, ratio.numerator.seconds.value)};
+}
+
+std::vector<std::string> whole_cells(const JudgedRatio& ratio) {
+  std::vector<std::string> cells = brief_cells(ratio);
+  cells.insert(cells.begin() + 2,
+               {interval_text(ratio.estimate), ratio.fast ? number_text(ratio.fast->ratio) : "-"});
+  cells.push_back(time_text(ratio.denominator.seconds.value));
+  cells.push_back(rate_text(ratio.denominator.bytes, ratio.denominator.seconds.value));
+  return cells;
+}
+
+std::vector<std::string> about_run(const JudgedRun& run, bool with_attributes) {
+  std::vector<std::string> lines = {machine_text(run.facts)};
+  std::vector<std::string> flags;
+  for (const auto& [name, value] : attributes(run.facts)) {
+    flags.push_back(fmt::format("{} {}", name, value));
+  }
+  if (with_attributes && !flags.empty()) {
+    lines.push_back(join(flags));
+    lines.push_back("paradigm: " + stated(run.facts, fact::paradigm));
+  }
+  if (run.calibrated_driver) lines.push_back(drivers_text(run));
+  lines.push_back("results: " + run.path.string());
+  return lines;
+}
+
+}  // namespace
+
+Table ratio_table(const JudgedRun& run, const View& view) {
+  Table table{{"scenario", "ratio", ">value", "bounds", "basis", ">numerator", ">GB/s"}};
+  if (view.verbose) {
+    table.headings.insert(table.headings.begin() + 3, {"99% interval", ">fast tenth"});
+    table.headings.insert(table.headings.end(), {">denominator", ">GB/s"});
+  }
+  for (const auto& scenario : run.scenarios) {
+    std::string title = title_of(scenario);
+    if (scenario.ratios.empty() && scenario.verdict == Verdict::pass) {
+      table.rows.push_back({{title, "(data check)"}, Verdict::pass});
+      table.rows.back().cells.resize(table.headings.size());
+    }
+    for (const auto& ratio : scenario.ratios) {
+      if (!ratio.measured()) continue;
+      auto cells = view.verbose ? whole_cells(ratio) : brief_cells(ratio);
+      cells.insert(cells.begin(), std::exchange(title, ""));
+      table.rows.push_back({std::move(cells), ratio.verdict});
+    }
+  }
+  return table;
+}
+
+Document document_of(const JudgedRun& run, const View& view) {
+  Document document{"run", run.verdict, run.simulated, scope_text(run), tally_text(run)};
+  document.one_screen = needs_attention(run.verdict) && !view.verbose;
+  const auto problems = plain_problems(run, view);
+  document.answer = {problem_section(problems), cause_section(run.causes, view),
+                     change_section(run.changes), next_steps(run, problems, view)};
+  document.about = about_run(run, !document.one_screen);
+  if (document.one_screen) {
+    document.tally += "; --verbose has the table";
+  } else {
+    document.details.push_back({"Ratios", {}, ratio_table(run, view)});
+  }
+  if (view.verbose) {
+    auto evidence = full_problems(run);
+    std::erase_if(evidence, [](const Problem& problem) { return problem.ratio.empty(); });
+    document.details.push_back({"Evidence", problem_section(evidence).items});
+  }
+  document.details.push_back(terms_section(run.coverage, view));
+  document.details.push_back(list_section("Notes", notes_of(run, view)));
+  return document;
+}
+
+}  // namespace umgate
