@@ -32,7 +32,7 @@ def test_an_accepted_loss_passes_with_its_reason_and_a_further_one_fails(box: Sa
     file = box.folder / FILE
     file.write_text(file.read_text().replace("2999-12-31", "2001-12-31"))
     ended = run(box, "slow-fault:1.4")
-    assert (ended.code, "ended on 2001-12-31" in ended.out) == (1, True)
+    assert (ended.code, "ended on 2001-12-31" in ended.words) == (1, True)
 
 
 def test_only_the_ratios_named_are_accepted(box: Sandbox) -> None:
@@ -81,7 +81,7 @@ def test_another_gpus_calibration_takes_no_acceptance(box: Sandbox) -> None:
 def test_refused_managed_memory_is_a_lost_capability_until_it_is_accepted(box: Sandbox) -> None:
     calibrate(box, "cold,link")
     lost = run(box, "managed-refused", "cold", "link")
-    assert (lost.code, "no longer measured" in lost.out) == (1, True)
+    assert (lost.code, "no longer measured" in lost.words) == (1, True)
     assert accept(box, "--reason", "not in this container").code == 0
     assert run(box, "managed-refused", "cold", "link").code == 0
 

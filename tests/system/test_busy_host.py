@@ -27,7 +27,7 @@ def test_it_is_skipped_under_ctest_and_red_under_strict(box: Sandbox, calibratio
     gate_tree(box, "link")
     busy = {"thresholds": calibration, "sim_fault": "busy-host:1.4", **SETTINGS}
     done, tests = ctest(box, **busy)
-    assert (done.code, tests["link"], SLOWER in done.out) == (0, "Skipped", True)
+    assert (done.code, tests["link"], SLOWER in done.words) == (0, "Skipped", True)
     done, tests = ctest(box, strict=1, **busy)
     assert (tests["link"], "Likely cause" in done.out) == ("Failed", False)
 
@@ -66,4 +66,4 @@ def test_compare_knows_it_too(box: Sandbox) -> None:
     box.sim("run", "link", results="before", **SETTINGS)
     box.sim("run", "link", results="after", sim_fault="busy-host:1.4", **SETTINGS)
     run = box.umgate("compare", "before", "after")
-    assert (run.code, SLOWER in run.out) == (4, True)
+    assert (run.code, SLOWER in run.words) == (4, True)

@@ -139,14 +139,14 @@ def test_an_outdated_entry_is_set_aside(box: Sandbox, old: str, new: str) -> Non
     file = box.folder / "mine/t4.toml"
     file.write_text(file.read_text().replace(old, new))
     run = cold(box, sim_fault="slow-fault:1.3")
-    assert (run.code, "calibrate again" in run.out) == (0, True)
+    assert (run.code, "calibrate again" in run.words) == (0, True)
 
 
 def test_strict_fails_a_calibrated_ratio_that_is_skipped(box: Sandbox) -> None:
     calibrate(box)
     assert cold(box, managed_limit=0).code == 77
     run = cold(box, managed_limit=0, strict=1)
-    assert (run.code, "calibrated, and no longer measured" in run.out) == (1, True)
+    assert (run.code, "calibrated, and no longer measured" in run.words) == (1, True)
 
 
 def test_a_ratio_that_follows_the_host_gets_a_wider_margin(box: Sandbox) -> None:

@@ -162,5 +162,5 @@ def test_a_mistyped_name_does_not_vanish(box: Sandbox) -> None:
     run = box.umgate("check", box.table("t.json", FIRST_RUN | {"Cold:upload ": 9}), *T4)
     assert run.ratio("cold/upload")["denominator"]["seconds"] == pytest.approx(0.009)
     run = box.umgate("check", box.table("t.json", FIRST_RUN | {"cold:uplod": 9}), "--gpu", "T4")
-    assert (run.code, "did you mean 'cold:upload'" in run.out) == (0, True)
+    assert (run.code, "did you mean 'cold:upload'" in run.words) == (0, True)
     assert "no threshold file lists 'T4'" in run.out

@@ -58,7 +58,9 @@ def test_runs_with_nothing_in_common_are_bad_input(box: Sandbox) -> None:
 
 
 def test_typed_tables_compare_too(box: Sandbox) -> None:
-    run = box.umgate("compare", box.table("1.json", FIRST_RUN), box.table("2.json", SECOND_RUN))
+    run = box.umgate(
+        "compare", box.table("1.json", FIRST_RUN), box.table("2.json", SECOND_RUN), verbose=1
+    )
     assert (run.code, "+19.9%" in run.out) == (1, True)
 
 
@@ -106,7 +108,7 @@ def test_a_failed_bound_does_not_hide_a_ratio_that_is_gone(box: Sandbox) -> None
     box.table("after/t.json", times)
     box.write("low.toml", 'format = 1\n[ratios]\n"pinned-in/explicit" = { max = 2 }\n')
     run = compared(box, "--strict", "--thresholds", "low.toml")
-    assert (run.code, "not after: pinned-out/pinned-in" in run.out) == (1, True)
+    assert (run.code, "not after: pinned-out/pinned-in" in run.words) == (1, True)
 
 
 def test_a_margin_that_would_pass_a_real_loss_is_pointed_out(box: Sandbox) -> None:

@@ -44,7 +44,7 @@ def test_wsl2_checks_data_and_says_why_it_times_nothing(box: Sandbox) -> None:
     passed = {name for name, status in tests.items() if status != "Skipped"}
     assert passed == {"info", "correctness", "summary"}
     assert "managedMemory 1, concurrentManagedAccess 0" in done.out
-    assert "concurrentManagedAccess is 0, so timing is skipped" in done.out
+    assert "concurrentManagedAccess is 0, so timing is skipped" in done.words
 
 
 def test_each_ctest_has_a_folder_of_its_own(box: Sandbox) -> None:
@@ -89,7 +89,7 @@ def test_require_fails_the_summary(box: Sandbox, variables: dict[str, object], c
     # fault-latency is judged at any size, and must not stand in for its group.
     gate_tree(box, "cold", "fault-latency")
     done, tests = ctest(box, **variables)
-    assert (tests["summary"], cause in done.out) == ("Failed", True), done.out
+    assert (tests["summary"], cause in done.words) == ("Failed", True), done.out
 
 
 def test_require_is_met_by_a_judged_ratio_and_by_an_unsupported_group(box: Sandbox) -> None:

@@ -44,4 +44,4 @@ def test_each_cause_has_one_headline(
     report = box.sim("check", box.latest, "--format", "json", thresholds=thresholds).json
     causes = report["runs"][0]["causes"]
     assert [found["name"] for found in causes] == cause.split(), causes
-    assert causes[0]["headline"] in done.out
+    assert causes[0]["headline"] in done.words

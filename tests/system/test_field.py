@@ -42,7 +42,7 @@ def test_no_driver_is_a_skip_unless_strict(box: Sandbox) -> None:
 def test_a_broken_driver_is_red_with_its_cure(box: Sandbox, machine: str, cure: str) -> None:
     for command in (["info"], ["run", "link"]):
         run = box.sim(*command, sim=machine)
-        assert (run.code, cure in run.out) == (3, True)
+        assert (run.code, cure in run.words) == (3, True)
 
 
 def test_hmm_turned_off_fails_the_summary(box: Sandbox) -> None:
@@ -50,7 +50,7 @@ def test_hmm_turned_off_fails_the_summary(box: Sandbox) -> None:
     done, tests = ctest(box, sim_fault="hmm-off", **calibrated(box, "resident"))
     assert (tests["resident"], tests["system-allocated"]) == ("Passed", "Skipped")
     assert tests["summary"] == "Failed"
-    assert "lost capability: HMM is off (pageableMemoryAccess went from 1 to 0)" in done.out
+    assert "lost capability: HMM is off (pageableMemoryAccess went from 1 to 0)" in done.words
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_hmm_turned_off_fails_the_summary(box: Sandbox) -> None:
 def test_a_process_that_dies_leaves_a_red_file(box: Sandbox, fault: str, cause: str) -> None:
     timeout = 2 if fault == "hang" else 300
     run = box.sim("run", "resident", size="64KiB", sim_fault=fault, timeout=timeout)
-    assert (run.code, cause in run.out) == (3, True), run.text
+    assert (run.code, cause in run.words) == (3, True), run.text
     assert box.umgate("check", box.latest).code == 3
 
 
@@ -83,7 +83,7 @@ def test_a_link_that_trained_down_is_read_under_load(box: Sandbox) -> None:
 )
 def test_pinning_that_fails_is_an_error(box: Sandbox, fault: str, cause: str) -> None:
     run = box.sim("run", "host-flags", size="64KiB", sim_fault=fault)
-    assert (run.code, cause in run.out) == (3, True)
+    assert (run.code, cause in run.words) == (3, True)
 
 
 def test_slow_pointer_queries_are_caught(box: Sandbox) -> None:
@@ -96,7 +96,7 @@ def test_slow_pointer_queries_are_caught(box: Sandbox) -> None:
 
 def test_refused_managed_memory_is_a_skip(box: Sandbox) -> None:
     run = box.sim("run", "cold", "correctness", sim_fault="managed-refused")
-    assert (run.code, "refuses cudaMallocManaged" in run.out) == (77, True)
+    assert (run.code, "refuses cudaMallocManaged" in run.words) == (77, True)
     assert box.sim("run", "pointer-kinds", sim_fault="managed-refused").code == 0
 
 
@@ -113,7 +113,7 @@ def test_two_runs_never_share_a_gpu(box: Sandbox) -> None:
     with open(box.folder / f"umgate-{environment(box)['gpu.uuid']}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         run = box.sim("run", "resident", size="64KiB", wait=0.1)
-        assert (run.code, "another umgate held" in run.out) == (4, True)
+        assert (run.code, "another umgate held" in run.words) == (4, True)
         assert box.sim("run", "resident", size="64KiB", wait=0.1, sim_node="other").code == 0
         words = [str(SIM), "run", "resident", "--size", "64KiB"]
         waiting = subprocess.Popen(words, env=box.environment({}), stdout=subprocess.DEVNULL)
@@ -155,7 +155,7 @@ def test_a_neighbour_is_noted_or_under_strict_inconclusive(box: Sandbox) -> None
 
 def test_a_power_cap_excuses_nothing(box: Sandbox) -> None:
     run = box.sim("run", "link", sim_fault="power-cap,slow-gpu:1.3", **calibrated(box, "link"))
-    assert (run.code, "power cap" in run.out) == (1, True)
+    assert (run.code, "power cap" in run.words) == (1, True)
 
 
 def test_google_benchmarks_variables_do_not_leak_in(box: Sandbox) -> None:
@@ -180,4 +180,4 @@ def test_a_neighbour_on_the_peer_disturbs_only_what_uses_the_peer(box: Sandbox) 
 
 def test_confidential_computing_is_a_skip(box: Sandbox) -> None:
     run = box.sim("run", "link", sim_fault="confidential")
-    assert (run.code, "confidential computing" in run.out) == (77, True)
+    assert (run.code, "confidential computing" in run.words) == (77, True)

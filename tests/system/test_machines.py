@@ -64,20 +64,20 @@ def test_a_limited_platform_checks_data_and_times_nothing(box: Sandbox) -> None:
 
 def test_oversubscription_is_off_unless_asked_for(box: Sandbox) -> None:
     run = box.sim("run", "oversubscription")
-    assert (run.code, "needs --allow-oversubscription" in run.out) == (77, True)
+    assert (run.code, "needs --allow-oversubscription" in run.words) == (77, True)
 
 
 def test_oversubscription_checks_host_memory_first(box: Sandbox) -> None:
     run = box.sim(
         "run", "oversubscription", "--allow-oversubscription", size="64GiB", sim_trace="t"
     )
-    assert (run.code, "of free host memory" in run.out) == (77, True)
+    assert (run.code, "of free host memory" in run.words) == (77, True)
     assert not (box.folder / "t").exists()
 
 
 def test_too_little_memory_is_a_skip(box: Sandbox) -> None:
     run = box.sim("run", "resident", "--size", "9GiB")
-    assert (run.code, "managed limit" in run.out) == (77, True)
+    assert (run.code, "managed limit" in run.words) == (77, True)
 
 
 def test_a_sweep_has_a_result_a_size_and_no_bound_from_another(box: Sandbox) -> None:
@@ -85,7 +85,7 @@ def test_a_sweep_has_a_result_a_size_and_no_bound_from_another(box: Sandbox) -> 
     cold = [ratio for ratio in run.json["ratios"] if ratio["id"] == "cold/prefetched"]
     assert [(r["size"], r["verdict"]) for r in cold] == [(65536, "reported"), (1 << 20, "reported")]
     assert cold[1]["numerator"]["seconds"] > 8 * cold[0]["numerator"]["seconds"]
-    assert "hold for a size of 64.0 MiB" in run.out
+    assert "hold for a size of 64.0 MiB" in run.words
     names = {path.name for path in box.latest.iterdir()}
     assert names == {"cold@65536.json", "cold@1048576.json", "pointer-kinds.json"}
 

@@ -59,7 +59,7 @@ def test_the_trace_would_show_every_kind_of_call(box: Sandbox) -> None:
 
 def test_a_limit_skips_what_would_exceed_it(box: Sandbox) -> None:
     over = box.sim("run", "resident", "--size", "4MiB", "--managed-limit", "11MiB")
-    assert (over.code, "managed limit of 11.0 MiB" in over.out) == (77, True)
+    assert (over.code, "managed limit of 11.0 MiB" in over.words) == (77, True)
     assert box.sim("run", "resident", "--size", "4MiB", "--managed-limit", "12MiB").code == 0
 
 

@@ -68,7 +68,7 @@ def test_two_timeouts_end_the_suite(box: Sandbox, under_ctest: bool) -> None:
     hung = {"sim_fault": "hang", "timeout": 1, **QUICK}
     gate_tree(box, *names)
     done = ctest(box, **hung)[0] if under_ctest else box.sim("run", *names, **hung)
-    assert (done.code != 0, "probably hung" in done.out) == (True, True)
+    assert (done.code != 0, "probably hung" in done.words) == (True, True)
     assert sorted(ends(box, name) for name in names) == [[], []] + [["timed out after 1 s"]] * 2
     assert {stored(box, name)["status"] for name in names} == {"error"}
 

@@ -100,4 +100,4 @@ def test_wrong_data_is_an_error(box: Sandbox, scenario: str) -> None:
     )
     # A damaged list leads the GPU to a wild address.
     cause = "illegal memory access" if scenario == "fault-latency" else "wrong data"
-    assert (run.code, cause in run.out) == (3, True), run.text
+    assert (run.code, cause in run.words) == (3, True), run.text

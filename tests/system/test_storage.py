@@ -38,7 +38,7 @@ def test_a_killed_run_is_an_error_and_spares_the_last(box: Sandbox) -> None:
             time.sleep(0.01)
         run.send_signal(signal.SIGKILL)
     judged = box.umgate("check", "killed")
-    assert (judged.code, "never finished [cold, link]" in judged.out) == (3, True)
+    assert (judged.code, "never finished [cold, link]" in judged.words) == (3, True)
     assert box.umgate("check", earlier).code == 0
 
 
