@@ -7,9 +7,7 @@ the method.
 
 import argparse
 import json
-import multiprocessing
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -54,12 +52,6 @@ def call(*words: object, **variables: object) -> Finished:
     return Finished(process.returncode, output, time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def stream_memory() -> None:
-    source, copy = bytearray(b"x") * 2**26, bytearray(2**26)
-    while True:
-        copy[:] = source
-
-
 class Bench:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
@@ -70,7 +62,9 @@ class Bench:
         file = self.folder / f"{scenarios[0]}.toml"
         if not file.exists():
             done = call(
-                *(program, "calibrate", "--scenarios", ",".join(scenarios), "--output", file),
+                *(program, "calibrate", "--output", file),
+                # With no list, it also goes through the scenarios that the managed limit skips.
+                *([] if scenarios == GROUPS else ["--scenarios", ",".join(scenarios)]),
                 UMGATE_RESULTS=self.folder / f"calibration-{scenarios[0]}",
             )
             if done.code != 0:
@@ -85,33 +79,27 @@ class Bench:
     def false_alarms(self) -> None:
         thresholds = self.calibration(self.umgate, GROUPS)
         results = self.folder / "unchanged"
+        settings = {"UMGATE_THRESHOLDS": thresholds, "UMGATE_RESULTS": results, "UMGATE_STRICT": 1}
         verdicts: Counter[str] = Counter()
-        seconds = []
-        for number in range(1, self.options.runs + 1):
+        seconds: list[float] = []
+        while len(seconds) < self.options.runs and sum(seconds) < self.options.seconds:
             gate = call(
                 *("ctest", "--test-dir", self.options.tree, "-L", "|".join(GROUPS)),
                 *("--no-tests=error", "--output-on-failure"),
-                UMGATE_THRESHOLDS=thresholds,
-                UMGATE_RESULTS=results,
+                **settings,
             )
             seconds.append(gate.seconds)
-            judged = call(
-                self.umgate,
-                "check",
-                results / "latest",
-                "--format=json",
-                "--thresholds",
-                thresholds,
-            )
+            judged = call(self.umgate, "check", results / "latest", "--format=json", **settings)
             report = json.loads(judged.output)
-            # The gate is what ctest said. Checking again tells a skip from a pass.
-            verdict = report["verdict"] if gate.code == 0 else "fail"
+            # The gate is what ctest said. Checking again tells why it failed.
+            agreed = (gate.code == 0) == (report["verdict"] == "pass")
+            verdict = report["verdict"] if agreed else "ctest and check disagree"
             verdicts[verdict] += 1
-            print(f"run {number}: {verdict}, {gate.seconds:.2f} s", flush=True)
+            print(f"run {len(seconds)}: {verdict}, {gate.seconds:.2f} s", flush=True)
             for problem in report["runs"][0]["problems"]:
                 if problem["verdict"] != "improved":
                     print(f"  {problem['verdict']}: {problem['text']}")
-        print(f"unchanged runs: {dict(verdicts)}")
+        print(f"unchanged strict runs: {dict(verdicts)}")
         print(f"under ctest: median {median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
     def compare(self) -> None:
@@ -130,32 +118,46 @@ class Bench:
             print(f"{count} unchanged runs against the next {count}: {dict(verdicts)}")
 
     def cost(self) -> None:
-        thresholds = self.calibration(self.umgate, GROUPS)
-        listing = json.loads(call(self.umgate, "list", *GROUPS, "--format=json").output)
-        for name in (scenario["name"] for scenario in listing["scenarios"]):
-            runs = [self.run(self.umgate, name, "--thresholds", thresholds)[1] for _ in range(5)]
-            passing = [run for run in runs if run.code == 0] or runs
-            print(
-                f"{name}: {median(run.seconds for run in passing):.2f} s, "
-                f"{median(run.peak_mib for run in passing):.0f} MiB, "
-                f"{sum(run.code == 0 for run in runs)} of {len(runs)} passed"
-            )
+        programs = {"umgate": self.umgate}
+        if self.options.baseline:
+            programs["baseline"] = self.options.baseline / "bin" / "umgate"
+        for words in (GROUPS, ["cold"]):
+            runs: dict[str, list[Finished]] = {name: [] for name in programs}
+            for _ in range(3):
+                for name, program in programs.items():
+                    runs[name].append(self.run(program, *words)[1])
+            for name, done in runs.items():
+                print(
+                    f"{name} run {' '.join(words)}: {median(one.seconds for one in done):.3f} s, "
+                    f"{max(one.peak_mib for one in done):.0f} MiB, "
+                    f"exit codes {[one.code for one in done]}"
+                )
 
     def slowdown(self) -> None:
         program = self.options.slowdown
         thresholds = self.calibration(program, ["slowdown"])
-        for extra in self.options.extra:
+        for copy, kernel in zip(self.options.copy, self.options.kernel, strict=True):
             caught: Counter[str] = Counter()
             runs = 0
             # Two misses of each already rule out 19 in 20.
             while runs < 20 and runs - max(caught.values(), default=0) < 2:
                 runs += 1
                 report, _ = self.run(
-                    program, "slowdown", "--thresholds", thresholds, EXTRA_WORK=extra
+                    *(program, "slowdown", "--thresholds", thresholds, "--patience", 0),
+                    EXTRA_COPY=copy,
+                    EXTRA_KERNEL=kernel,
                 )
                 for ratio in report["ratios"]:
                     caught[ratio["id"]] += ratio["verdict"] == "fail"
-            print(f"{extra:.0%} more work, caught in {runs} runs: {dict(caught)}")
+            print(f"copy +{copy:.0%}, kernel +{kernel:.0%}, red in {runs} runs: {dict(caught)}")
+
+    def patience(self) -> None:
+        """The smallest loss of a copy must still be red after all the waiting."""
+        program, copy = self.options.slowdown, self.options.copy[-1]
+        thresholds = self.calibration(program, ["slowdown"])
+        report, done = self.run(program, "slowdown", "--thresholds", thresholds, EXTRA_COPY=copy)
+        note = report["ratios"][0]["note"]
+        print(f"copy +{copy:.0%}: {report['verdict']} after {done.seconds:.0f} s; {note}")
 
     def neighbour(self) -> None:
         thresholds = self.calibration(self.umgate, GROUPS)
@@ -181,37 +183,11 @@ class Bench:
                 os.killpg(other.pid, signal.SIGKILL)
             other.wait()
 
-    def busy_host(self) -> None:
-        thresholds = self.calibration(self.umgate, GROUPS)
-        blind = self.folder / "without-latency.toml"
-        blind.write_text(re.sub(r", memory_latency_ns = \S+", "", thresholds.read_text()))
-        results = self.folder / "busy-host"
-        jobs = [multiprocessing.Process(target=stream_memory) for _ in range(self.options.jobs)]
-        try:
-            for job in jobs:
-                job.start()
-            time.sleep(1)
-            for _ in range(10):
-                report, _ = self.run(
-                    self.umgate, "link", "--thresholds", thresholds, UMGATE_RESULTS=results
-                )
-                again = call(
-                    self.umgate, "check", results / "latest", "--format=json", "--thresholds", blind
-                )
-                print(
-                    f"link beside {len(jobs)} jobs that copy memory: {report['verdict']}; "
-                    f"without the host's latency: {json.loads(again.output)['verdict']}",
-                    flush=True,
-                )
-        finally:
-            for child in multiprocessing.active_children():
-                child.kill()
-
     def nvbandwidth(self) -> None:
         cases = [case for case, _ in PEER_CASES.values()]
         ours: dict[str, list[float]] = {name: [] for name in [*PEER_CASES, "seconds"]}
         theirs: dict[str, list[float]] = {name: [] for name in ours}
-        for _ in range(11):
+        for _ in range(7):
             peer = call(self.options.nvbandwidth, "--json", "-b", 64, "-t", *cases)
             report, done = self.run(self.umgate, "link")
             ours["seconds"].append(done.seconds)
@@ -230,15 +206,16 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["nvbandwidth", "false_alarms", "compare", "cost", "slowdown", "neighbour", "busy_host"]
+    parts = ["nvbandwidth", "false_alarms", "compare", "cost", "slowdown", "patience", "neighbour"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="a build tree or an installed one")
     parser.add_argument("--output", type=Path, required=True, help="folder for all results")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--runs", type=int, default=30, help="unchanged runs under ctest")
-    parser.add_argument("--extra", nargs="+", type=float, default=[0.10, 0.07, 0.06])
-    spare_cores = max(1, len(os.sched_getaffinity(0)) - 2)
-    parser.add_argument("--jobs", type=int, default=spare_cores, help="what makes the host busy")
+    parser.add_argument("--seconds", type=float, default=600, help="start no such run after this")
+    parser.add_argument("--copy", nargs="+", type=float, default=[0.08, 0.04], help="losses to try")
+    parser.add_argument("--kernel", nargs="+", type=float, default=[0.06, 0.03], help="as many")
+    parser.add_argument("--baseline", type=Path, help="another tree, to time beside this one")
     parser.add_argument("--slowdown", type=Path, help="default: TREE/bin/umgate-slowdown")
     parser.add_argument("--nvbandwidth", default=shutil.which("nvbandwidth"))
     options = parser.parse_args()
