@@ -7,6 +7,7 @@
 
 #include "judge/margins.hpp"
 #include "support/formatting.hpp"
+#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {
@@ -80,22 +81,35 @@ std::string capability_text(const std::string& key, const Facts& before) {
                      hmm ? "; check uvm_disable_hmm, the open kernel module and the kernel" : "");
 }
 
-// The calibrated ratios that the run tried and could not measure, by the reason.
+// Why the scenario, which ran or tried to, did not measure a ratio of its own. Empty if it did.
+std::string why_unmeasured(const JudgedScenario& scenario, const std::string& id) {
+  const auto ratio = std::ranges::find(scenario.ratios, id, &JudgedRatio::id);
+  if (ratio == scenario.ratios.end() && !scenario.ratios.empty()) {
+    return scenario.name + " no longer declares it";
+  }
+  const bool omitted = ratio != scenario.ratios.end() && ratio->verdict == Verdict::not_measured;
+  if (!omitted && scenario.verdict != Verdict::skipped) return "";
+  const std::string& reason = omitted ? ratio->note : scenario.reason;
+  return reason.empty() ? "no reason was given" : reason;
+}
+
+// The calibrated ratios that the run tried and could not measure, by the reason. A bound of another
+// revision or size would not have judged the run, and so promises nothing of it.
 std::map<std::string, std::vector<std::string>> unmeasured_ratios(const ThresholdFile& calibration,
                                                                   const JudgedRun& run,
                                                                   bool strict) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const auto& scenario : run.scenarios) {
     if (scenario.by_choice && !strict) continue;
+    if (scenario.sized && !same_size(scenario.size, calibration.size)) continue;
     for (const auto& bound : calibration.bounds) {
-      if (bound.baseline() == nullptr || bound.baseline()->scenario != scenario.name) continue;
-      const auto ratio = std::ranges::find(scenario.ratios, bound.id, &JudgedRatio::id);
-      const bool omitted =
-          ratio != scenario.ratios.end() && ratio->verdict == Verdict::not_measured;
-      if ((omitted || scenario.verdict == Verdict::skipped) &&
-          run.bounds.waiver(bound.id) == nullptr) {
-        add_once(by_reason[omitted ? ratio->note : scenario.reason], bound.id);
+      const Baseline* baseline = bound.baseline();
+      if (baseline == nullptr || baseline->scenario != scenario.name ||
+          baseline->revision != scenario.revision || run.bounds.waiver(bound.id) != nullptr) {
+        continue;
       }
+      if (const auto why = why_unmeasured(scenario, bound.id); !why.empty())
+        add_once(by_reason[why], bound.id);
     }
   }
   return by_reason;
@@ -188,8 +202,12 @@ void note_calibration(JudgedRun& run, const Catalog& scenarios) {
     for (const auto& bound : file->bounds) {
       if (bound.baseline() == nullptr || bound.entries) continue;
       const std::string& name = bound.baseline()->scenario;
-      if (find_scenario(scenarios, name) == nullptr &&
-          std::ranges::count(run.scenarios, name, &JudgedScenario::name) == 0) {
+      const auto ran = std::ranges::find(run.scenarios, name, &JudgedScenario::name);
+      if (ran != run.scenarios.end() && ran->verdict == Verdict::skipped && !ran->by_choice &&
+          ran->revision != bound.baseline()->revision) {
+        add_once(run.notes, name + " was calibrated at another revision, and is now skipped");
+      }
+      if (find_scenario(scenarios, name) == nullptr && ran == run.scenarios.end()) {
         add_once(run.notes,
                  fmt::format(
                      "{} has entries for an unknown scenario, {}: remove them and calibrate again",

@@ -143,3 +143,8 @@ def test_a_bad_file_stops_a_run_before_it_measures(box: Sandbox) -> None:
     assert box.sim("run", "--thresholds", box.write("bad.toml", "format =")).code == 2
     assert box.sim("run", "--thresholds", "absent").code == 2
     assert not box.results.exists()
+
+
+def test_no_shipped_file_waives_a_ratio() -> None:
+    """A waiver lifts a calibration too, and only a person may do that."""
+    assert [path.name for path in shipped_files() if "report =" in path.read_text()] == []

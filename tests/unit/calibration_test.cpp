@@ -74,6 +74,29 @@ TEST(Calibrating, AWideMarginIsMarkedInEveryVerdictThatRestsOnIt) {
       judged(run_of(healthy), {calibration_on(run_of(healthy))}).coverage.wide_margins.empty());
 }
 
+TEST(Calibrating, ARatioThatVanishesIsLostUnlessItsScenarioWasRevised) {
+  const ThresholdFile file = calibration_on(run_of(healthy));
+  Declaration shorter = chain("link", "transfer", {{"copy", Part::link}, {"kernel", Part::gpu}});
+  EXPECT_EQ(judged(run_of(healthy, {shorter}), {file}).lost,
+            std::vector<std::string>{"kernel/floor"});
+  shorter.revision = 2;
+  EXPECT_TRUE(judged(run_of(healthy, {shorter}), {file}).lost.empty());
+}
+
+TEST(Calibrating, ASkipIsALossOnlyAtTheSizeAndRevisionThatWereCalibrated) {
+  const ThresholdFile file = calibration_on(run_of(healthy));
+  auto run = run_of(healthy);
+  Attempt& cold = run.attempts.back();
+  cold.status = Status::skipped;
+  EXPECT_EQ(judged(run, {file}).verdict, Verdict::fail);
+  cold.size *= 100;
+  EXPECT_EQ(judged(run, {file}).verdict, Verdict::pass);
+  cold.size = default_size;
+  cold.scenario.revision = 2;
+  EXPECT_EQ(judged(run, {file}).verdict, Verdict::pass);
+  EXPECT_TRUE(mentions(judged(run, {file}).notes, "is now skipped"));
+}
+
 TEST(Merging, KeepsWhatWasNotMeasuredAndSaysWhatGotSlower) {
   const Times slow = slowed("fault", 1.5);
   const auto [file, notes] =
