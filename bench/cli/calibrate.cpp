@@ -40,15 +40,34 @@ struct CalibrateOptions : CommonOptions {
 // A slow spell on a shared host lasts for tens of seconds.
 constexpr double pause_between_extra_runs = 3;
 
+// A second GPU that someone else is using must not keep the first from being calibrated.
+void leave_out_busy_pairs(JudgedRun& run, std::vector<const Declaration*>& scenarios) {
+  const auto is_paired = [](const Declaration* scenario) {
+    return std::ranges::count(scenario->needs, Need::second_gpu) > 0;
+  };
+  if (std::ranges::all_of(scenarios, is_paired)) return;
+  std::erase_if(run.scenarios, [&](const JudgedScenario& judged) {
+    const bool busy = judged.verdict == Verdict::inconclusive || !judged.disturbances.empty();
+    const Declaration* scenario = find_scenario(catalog(), judged.name);
+    if (!busy || is_red(judged.verdict) || scenario == nullptr || !is_paired(scenario))
+      return false;
+    warn(fmt::format("warning: {} is left out: {}", judged.name,
+                     judged.disturbances.empty() ? judged.reason : join(judged.disturbances)));
+    std::erase(scenarios, scenario);
+    return true;
+  });
+}
+
 // Stops at the first run that is unfit or measured nothing, since more of them would not help.
 // While the runs show a busy host, it goes on for as long as it has patience.
 std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& judge) {
-  const auto scenarios = select_scenarios(options.scenarios);
+  auto scenarios = select_scenarios(options.scenarios);
   if (options.sizes.size() > 1) throw InputError("a calibration holds for one --size");
   const Runner runner(options, judge, {"--calibrating"});
   std::vector<JudgedRun> runs;
   const auto run_once = [&](const std::string& progress) {
     runs.push_back(judge.judge(runner.run(scenarios, open_run(options.results, false), progress)));
+    leave_out_busy_pairs(runs.back(), scenarios);
     return !unfit(runs.back()) && runs.back().verdict != Verdict::skipped;
   };
   while (runs.size() < options.runs) {

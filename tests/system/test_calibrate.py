@@ -1,5 +1,6 @@
 """Making a calibration, and where it then applies."""
 
+import struct
 from pathlib import Path
 
 import pytest
@@ -105,6 +106,26 @@ def test_a_disturbed_or_failing_run_is_refused(box: Sandbox, fault: str, code: i
     kept = box.write("mine/t4.toml", "format = 1")
     run = calibrate(box, sim_fault=fault, thresholds=shipped_bounds_at(box, SIZE, "discrete"))
     assert (run.code, "not calibrated" in run.err, kept.read_text()) == (code, True, "format = 1")
+
+
+def test_a_busy_second_gpu_is_left_out_and_the_first_is_calibrated(box: Sandbox) -> None:
+    made = calibrate(box, "--scenarios", "peer-access", sim="dual-gpu", sim_fault="second-gpu-busy")
+    assert (made.code, "peer-access is left out" in made.err) == (0, True)
+    assert "cold/upload" in made.out
+
+
+def test_calibrating_waits_out_a_spell_that_began_during_it(box: Sandbox) -> None:
+    """The link is 20% slow from the third run on, for half a minute of simulated time."""
+    words = ("calibrate", "--scenarios", "link", "--runs", 7, "--output", "c.toml")
+    variables = {"size": SIZE, "sim_replay": "spell.csv"}
+    box.write("spell.csv", "seconds,pinned-in\n0,1\n1e9,1\n")
+    box.sim("calibrate", "--scenarios", "link", "--runs", 1, "--output", "one.toml", **variables)
+    one_run = struct.unpack("d", next(box.folder.glob("*.clock")).read_bytes())[0]
+    box.write("spell.csv", f"seconds,pinned-in\n0,1\n{3 * one_run},1.2\n30,1\n1e9,1\n")
+    made = box.sim(*words, patience=180, **variables)
+    assert (made.code, "waits up to" in made.err, "warning" in made.err) == (0, True, False)
+    slow = box.sim("run", "link", thresholds="c.toml", sim_fault="slow-link:1.06", **variables)
+    assert slow.code == 1
 
 
 def test_no_gpu_calibrates_nothing(box: Sandbox) -> None:
