@@ -1,8 +1,8 @@
 // Replays a recorded series of unchanged runs through the judge, as if each were measured live.
 //
-// The first runs calibrate. A gate then starts at every run of the series, and each process that it
-// asks for is the next one that was recorded. The series is played as a loop, so a gate that starts
-// near its end can still wait. docs/accuracy.md gives the results.
+// Each stretch of seven runs calibrates in turn. A gate then starts at every run of the series, and
+// each process that it asks for is the next one that was recorded. The series is played as a loop,
+// so a gate that starts near its end can still wait. docs/accuracy.md gives the results.
 
 #include <fmt/format.h>
 
@@ -107,14 +107,13 @@ Series read_series(const fs::path& folder) {
 }
 
 // Calibrates as `umgate calibrate` does, with more runs while the host is unsteady.
-ThresholdFile calibration_of(const Series& series, const Judge& judge, std::size_t& used) {
+ThresholdFile calibration_of(const Series& series, const Judge& judge, std::size_t first) {
+  const double seconds_a_run = series.length / static_cast<double>(series.runs.size());
+  const auto most = usual_runs + static_cast<std::size_t>(patience / seconds_a_run);
   std::vector<JudgedRun> runs;
   do {
-    runs.push_back(judge.judge(series.runs[runs.size()]));
-  } while (runs.size() < usual_runs ||
-           (runs.size() < series.runs.size() && !unsteady_ratios(runs, {}).empty() &&
-            series.starts[runs.size()] - series.starts[usual_runs] < patience));
-  used = runs.size();
+    runs.push_back(judge.judge(series.runs[(first + runs.size()) % series.runs.size()]));
+  } while (runs.size() < usual_runs || (runs.size() < most && !unsteady_ratios(runs, {}).empty()));
   return calibrate(runs, {}, "2000-01-01");
 }
 
@@ -175,9 +174,8 @@ void print_unchanged(const Series& series, const Judge& judge) {
   for (const auto& [text, count] : culprits) fmt::print("    {} in {}\n", text, count);
 }
 
-// The least slowdown, in whole percent, that gets one of `caught` from 19 starting points in 20.
-template <typename Caught>
-int least_loss(const Series& series, const Judge& judge, Slowdown slowdown, Caught caught) {
+// The least slowdown, in whole percent, that is red from 19 starting points in 20.
+int least_loss(const Series& series, const Judge& judge, Slowdown slowdown) {
   for (int percent = 1; percent < 100; ++percent) {
     slowdown.factor = 1 + percent / 100.0;
     std::size_t missed = 0;
@@ -185,7 +183,7 @@ int least_loss(const Series& series, const Judge& judge, Slowdown slowdown, Caug
       double waited = 0;
       Run run;
       run.attempts = {replay_attempt(series, judge, slowdown, start, waited)};
-      missed += caught(judge.judge(run).verdict) ? 0U : 1U;
+      missed += is_red(judge.judge(run).verdict) ? 0U : 1U;
       if (missed * 20 > series.starts.size()) break;
     }
     if (missed * 20 <= series.starts.size()) return percent;
@@ -196,22 +194,22 @@ int least_loss(const Series& series, const Judge& judge, Slowdown slowdown, Caug
 void replay(const fs::path& folder, bool losses) {
   const Series series = read_series(folder);
   const Policy policy{.strict = true};
-  Thresholds thresholds({}, SHIPPED_THRESHOLDS);
-  std::size_t used = 0;
-  const ThresholdFile calibration = calibration_of(series, {catalog(), thresholds, policy}, used);
-  fmt::print("{}: {} runs in {:.0f} s, calibrated from {}\n  margins:", folder.filename().string(),
-             series.runs.size(), series.length, used);
-  for (const Bound& bound : calibration.bounds)
-    fmt::print(" {} {:.1f}%;", bound.id, 100 * (margin_factor(bound) - 1));
-  fmt::print("\n");
-  thresholds.add(calibration);
-  const Judge judge(catalog(), thresholds, policy);
-  print_unchanged(series, judge);
-  if (!losses) return;
-  for (const char* arm : {"pinned-in", "explicit"}) {
-    fmt::print("  {} slower: not green from {}%, red from {}%\n", arm,
-               least_loss(series, judge, {"link", arm}, needs_attention),
-               least_loss(series, judge, {"link", arm}, is_red));
+  const Thresholds shipped({}, SHIPPED_THRESHOLDS);
+  for (std::size_t first = 0; first + usual_runs <= series.runs.size(); first += usual_runs) {
+    const ThresholdFile calibration = calibration_of(series, {catalog(), shipped, policy}, first);
+    fmt::print("{}, calibrated from run {} of {}\n  margins:", folder.filename().string(),
+               first + 1, series.runs.size());
+    for (const Bound& bound : calibration.bounds)
+      fmt::print(" {} {:.1f}%;", bound.id, 100 * (margin_factor(bound) - 1));
+    fmt::print("\n");
+    Thresholds thresholds = shipped;
+    thresholds.add(calibration);
+    const Judge judge(catalog(), thresholds, policy);
+    print_unchanged(series, judge);
+    if (!losses) continue;
+    for (const char* arm : {"pinned-in", "explicit"}) {
+      fmt::print("  {} is red from {}% slower\n", arm, least_loss(series, judge, {"link", arm}));
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
+#include "cli/patience.hpp"
 #include "cli/runner.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
@@ -36,9 +37,6 @@ struct CalibrateOptions : CommonOptions {
               ", ");
   }
 };
-
-// A slow spell on a shared host lasts for tens of seconds.
-constexpr double pause_between_extra_runs = 3;
 
 // A second GPU that someone else is using must not keep the first from being calibrated.
 void leave_out_busy_pairs(JudgedRun& run, std::vector<const Declaration*>& scenarios) {
@@ -73,14 +71,11 @@ std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& 
   while (runs.size() < options.runs) {
     if (!run_once(fmt::format("run {} of {} ", runs.size() + 1, options.runs))) return runs;
   }
-  const double deadline = platform::now() + options.patience;
-  while (platform::now() < deadline && !unsteady_ratios(runs, options.tolerance).empty()) {
-    if (runs.size() == options.runs) {
-      warn(fmt::format("the host is busy, so calibrating waits up to {:.0f} s for quieter runs",
-                       options.patience));
-    }
-    platform::sleep(pause_between_extra_runs);
+  Patience patience(options.patience);
+  while (!patience.is_spent() && !unsteady_ratios(runs, options.tolerance).empty()) {
+    patience.pause("the host is busy, and a calibration made now would be a poor one");
     if (!run_once(fmt::format("run {} ", runs.size() + 1))) break;
+    patience.charge();
   }
   return runs;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <umgate/error.hpp>
@@ -61,7 +62,13 @@ bool can_wait(const Seen& seen) {
 double spread_of(const std::vector<double>& values, bool waits) {
   if (values.size() < least_runs) return 1;
   if (!waits) return prediction_factor(values);
-  return std::min(quantile_of(values, 0.75) / quantile_of(values, 0.25), 2.0);
+  // Twice the median deviation, which up to half of the runs can lie in a slow spell without
+  // moving.
+  const double centre = median(values);
+  std::vector<double> deviations;
+  deviations.reserve(values.size());
+  for (const double value : values) deviations.push_back(std::max(value / centre, centre / value));
+  return std::min(std::pow(median(deviations), 2), 2.0);
 }
 
 // Of more runs than usual, the fastest show the machine. The rest were taken to wait out a spell.

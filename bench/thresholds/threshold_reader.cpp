@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
-#include <cstdio>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
 
 #include <umgate/error.hpp>
 
@@ -191,12 +192,11 @@ void read_accepted(const TomlTable& accepted, ThresholdFile& file) {
 }  // namespace
 
 bool is_day(const std::string& text) {
-  int year = 0;
-  unsigned month = 0;
-  unsigned day = 0;
-  return std::sscanf(text.c_str(), "%4d-%2u-%2u", &year, &month, &day) == 3 &&
-         text == fmt::format("{:04}-{:02}-{:02}", year, month, day) &&
-         (std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day)).ok();
+  std::tm day{};
+  std::istringstream(text) >> std::get_time(&day, "%Y-%m-%d");
+  // This moves a day that does not exist, such as 30 February, into the next month.
+  timegm(&day);
+  return text == fmt::format("{:04}-{:02}-{:02}", day.tm_year + 1900, day.tm_mon + 1, day.tm_mday);
 }
 
 ThresholdFile read_threshold_file(const fs::path& path) {

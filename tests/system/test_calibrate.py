@@ -123,7 +123,7 @@ def test_calibrating_waits_out_a_spell_that_began_during_it(box: Sandbox) -> Non
     one_run = struct.unpack("d", next(box.folder.glob("*.clock")).read_bytes())[0]
     box.write("spell.csv", f"seconds,pinned-in\n0,1\n{3 * one_run},1.2\n30,1\n1e9,1\n")
     made = box.sim(*words, patience=180, **variables)
-    assert (made.code, "waits up to" in made.err, "warning" in made.err) == (0, True, False)
+    assert (made.code, "the host is busy" in made.err, "warning" in made.err) == (0, True, False)
     slow = box.sim("run", "link", thresholds="c.toml", sim_fault="slow-link:1.06", **variables)
     assert slow.code == 1
 
