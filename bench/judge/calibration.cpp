@@ -163,13 +163,14 @@ void check_alike(const JudgedRun& first, const JudgedRun& other) {
 }
 
 Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const JudgedRatio*>& seen,
-                       const Tolerance& tolerance) {
-  const Seen best = fastest_of(seen);
+                       const Tolerance& tolerance, bool later_runs_wait) {
+  const bool waits = later_runs_wait && can_wait(seen);
+  const Seen best = waits ? fastest_of(seen) : seen;
   const JudgedRatio& ratio = *best.front();
   const bool fast = have_fast_tenth(best);
   const Levels levels(best, fast);
   const auto arm_spread = [&](const std::vector<double>& times, Part part) {
-    return spread_of(times, fast && passing_slowdown(ratio, part) > 1);
+    return spread_of(times, waits && passing_slowdown(ratio, part) > 1);
   };
   auto latencies = values_of(best, [](auto& one) { return one.memory_latency; });
   std::erase(latencies, 0);
@@ -180,8 +181,9 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
                           arm_spread(levels.numerators, ratio.numerator.part),
                           arm_spread(levels.denominators, ratio.denominator.part),
                           latencies.empty() ? 0 : median(latencies)};
-  double factor =
-      std::max(1 + least_margin(ratio, tolerance), spread_of(levels.ratios, can_wait(best)));
+  double factor = 1 + least_margin(ratio, tolerance);
+  // The CPU's speed wanders widely but soon comes back, so waiting serves better than a margin.
+  if (!waits || ratio.host_scale == 0) factor = std::max(factor, spread_of(levels.ratios, waits));
   // Nothing waits for an arm on the GPU, so all of its variation has to fit.
   if (fast && passing_slowdown(ratio, ratio.numerator.part) == 1)
     factor = std::max(factor, baseline.numerator_spread);
@@ -251,7 +253,7 @@ ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tol
   calibration.runs = runs.size();
   calibration.tolerance = tolerance.least.value_or(default_tolerance);
   for (const auto& [scenario, seen] : by_ratio(runs)) {
-    Bound& bound = file.bounds.emplace_back(calibrated_bound(*scenario, seen, tolerance));
+    Bound& bound = file.bounds.emplace_back(calibrated_bound(*scenario, seen, tolerance, true));
     std::get<Calibrated>(bound.kind).baseline.date = date;
     calibration.runs = std::min(calibration.runs, seen.size());
   }
