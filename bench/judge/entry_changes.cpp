@@ -30,7 +30,9 @@ struct Values {
   bool of_runs;
   std::vector<double> before;
   std::vector<double> after;
+  // The newest run after, and the faster of the newest two. No stall is dropped from these.
   double newest;
+  double newest_two;
 
   [[nodiscard]] double change() const { return mean(after) - mean(before); }
 };
@@ -44,8 +46,10 @@ Values values_in(const EntryTimes& entry) {
     for (double& value : values) value = std::log(value);
     return values;
   };
-  return {of_runs, logarithms(entry.before), logarithms(entry.after),
-          std::log(median(entry.after.back()))};
+  const double newest = median(entry.after.back());
+  const double previous = entry.after.size() > 1 ? median(entry.after.rbegin()[1]) : newest;
+  return {of_runs, logarithms(entry.before), logarithms(entry.after), std::log(newest),
+          std::log(std::min(newest, previous))};
 }
 
 std::vector<Variance> variances_of(const std::vector<Values>& all) {
@@ -132,7 +136,8 @@ std::pair<Verdict, std::string> verdict_on(const Values& values, const Noise& no
     return {Verdict::inconclusive, "so noisy that it may have doubled"};
   }
   const double newest = values.newest - mean(values.before);
-  if (values.of_runs && newest > excused) {
+  const bool lasted = values.newest_two - mean(values.before) > std::max(allowed, noise.of_all);
+  if (values.of_runs && (newest > excused || lasted)) {
     return {Verdict::inconclusive,
             percent_of(newest) + " slower in the newest run, after better ones"};
   }

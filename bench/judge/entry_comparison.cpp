@@ -41,8 +41,11 @@ std::vector<std::string> distinct_facts(const Files& files, const char* key) {
 // a pool that hands out another host each time.
 std::vector<const char*> naming_facts(const Files& before, const Files& after) {
   std::vector<const char*> keys;
-  const auto hosts = distinct_facts(before, fact::host);
-  if (hosts.size() > 1 && hosts == distinct_facts(after, fact::host)) keys.push_back(fact::host);
+  auto fewer_hosts = distinct_facts(before, fact::host);
+  auto more_hosts = distinct_facts(after, fact::host);
+  if (fewer_hosts.size() > more_hosts.size()) fewer_hosts.swap(more_hosts);
+  if (fewer_hosts.size() > 1 && std::ranges::includes(more_hosts, fewer_hosts))
+    keys.push_back(fact::host);
   const auto earlier = distinct_facts(before, fact::program);
   const auto later = distinct_facts(after, fact::program);
   if (earlier.size() + later.size() > 2 &&

@@ -66,10 +66,12 @@ std::size_t failure_line(const Failure& failure) {
   }
 }
 
-// One line and six digits are the defaults of toml11 4. Version 3 has to be asked for them.
+// toml11 4 keeps the layout in the value, and writes six digits by default. Version 3 takes both as
+// arguments.
 template <typename Value>
-std::string on_one_line(const Value& value) {
-  if constexpr (requires { value.as_floating_fmt(); }) {
+std::string on_one_line(Value value) {
+  if constexpr (requires { value.as_array_fmt(); }) {
+    if (value.is_array()) value.as_array_fmt().fmt = decltype(value.as_array_fmt().fmt)::oneline;
     return toml::format(value);
   } else {
     return toml::format(value, std::numeric_limits<std::size_t>::max(), 6);

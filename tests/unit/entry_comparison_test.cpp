@@ -100,6 +100,16 @@ TEST(EntryComparison, GoodRunsDoNotOutvoteTheNewest) {
   EXPECT_TRUE(needs_attention(compared(before, after).verdict));
 }
 
+TEST(EntryComparison, ALossInTheNewestTwoRunsIsNoStall) {
+  std::mt19937 random(5);
+  const Files before = noisy(random, {5, 1}, 0.005, unchanged);
+  Files after = noisy(random, {5, 1}, 0.005, unchanged);
+  after[4].entries[0].seconds *= 1.25;
+  EXPECT_EQ(compared(before, after).verdict, Verdict::pass);
+  after[3].entries[0].seconds *= 1.25;
+  EXPECT_EQ(compared(before, after).verdict, Verdict::inconclusive);
+}
+
 TEST(EntryComparison, NoiseSeldomFailsAnyOfManyEntries) {
   std::mt19937 random(1);
   int alarms = 0;
