@@ -87,6 +87,7 @@ TEST(GoogleBenchmark, KeepsTheInstantTheHostAndTheProgram) {
     "host_name": "node", "executable": "./build/sorts"}, "benchmarks": []})");
   EXPECT_EQ(file.date, "2026-10-25T00:50:00.000Z");
   EXPECT_EQ(file.facts, (Facts{{fact::host, "node"}, {fact::program, "sorts"}}));
+  EXPECT_EQ(imported(R"({"context": {"host_name": null}, "benchmarks": []})").facts, Facts());
 }
 
 TEST(GoogleBenchmark, TellsRepetitionsFromTwoBenchmarksOfOneName) {
@@ -109,6 +110,7 @@ TEST(UnreadableFiles, AreRefusedWithTheCause) {
       {"{\"benchmarks\": [\n{\"iterations\": 1,000,000}]}", "x.json:2: not valid JSON"},
       {R"({"benchmarks": [{"iterations": 1,000,000}]})", "no thousands separators"},
       {R"({"benchmarks": [)" + entry + ",", "cut short"},
+      {R"({"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "NS"}]})", "mean 'ns'"},
       {" \n", "the file is empty"},
       {"name,iterations,real_time,cpu_time\n", "seems to be Google Benchmark's CSV"},
       {"2026-01-31T08:15:00+00:00\nBenchmark  Time  CPU   Iterations\n", "console table"},

@@ -110,11 +110,12 @@ std::optional<Import> import_google_benchmark(JsonFile& file) {
   if (!all.empty() && std::ranges::none_of(all, has_own_key)) return std::nullopt;
 
   const Json context = file.root.value("context", Json::object());
-  Import import{file.path, in_utc(field<std::string>(context, "date", "")), {}, {}};
-  if (context.contains("host_name")) {
-    import.facts[fact::host] = field<std::string>(context, "host_name");
-  }
-  if (context.contains("executable")) {
+  const auto has = [&](const char* key) {
+    return context.contains(key) && !context.at(key).is_null();
+  };
+  Import import{file.path, has("date") ? in_utc(field<std::string>(context, "date")) : "", {}, {}};
+  if (has("host_name")) import.facts[fact::host] = field<std::string>(context, "host_name");
+  if (has("executable")) {
     import.facts[fact::program] = fs::path(field<std::string>(context, "executable")).filename();
   }
   EntryCollector entries;
