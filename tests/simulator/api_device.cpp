@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "capacity.hpp"
+#include "faults.hpp"
 #include "machine.hpp"
 #include "runtime.hpp"
 
@@ -87,7 +88,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return api(Needs::driver, [&] {
     if (!machine().has_gpu(device)) return cudaErrorInvalidDevice;
     cudaDeviceProp result{};
-    machine().gpu_name.copy(result.name, sizeof result.name - 1);
+    const std::string name = is_display_card(device) ? "Quadro K620" : machine().gpu_name;
+    name.copy(result.name, sizeof result.name - 1);
     std::memcpy(result.uuid.bytes, uuid_of(device).data(), sizeof result.uuid.bytes);
     result.totalGlobalMem = machine().memory;
     result.major = machine().major;
@@ -120,7 +122,9 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return api(Needs::context, [&] {
-    answer(free, free_memory(current_device()));
+    // An integrated GPU reports the kernel's MemFree, which counts the page cache as used.
+    const bool cache_is_full = machine().integrated && faults().page_cache;
+    answer(free, cache_is_full ? 8 * mebibyte : free_memory(current_device()));
     answer(total, machine().memory);
     return cudaSuccess;
   });
@@ -129,7 +133,8 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
   return api(Needs::driver, [&] {
     if (!machine().has_gpu(device) || !machine().has_gpu(peer)) return cudaErrorInvalidDevice;
-    return answer(can_access, device != peer ? 1 : 0);
+    const bool alike = !is_display_card(device) && !is_display_card(peer);
+    return answer(can_access, device != peer && alike ? 1 : 0);
   });
 }
 

@@ -35,6 +35,10 @@ struct Faults {
   bool hmm_off = false;
   bool corrupt = false;
   bool neighbour = false;
+  bool lazy_mapping = false;
+  bool page_cache = false;
+  bool display_gpu = false;
+  bool second_gpu_reserved = false;
   bool late_neighbour = false;
   bool game = false;
   bool container = false;

@@ -110,6 +110,7 @@ std::size_t follow(KernelRun& run, const Link* head) {
 
 cudaError_t preload() {
   return api(Needs::context, [] {
+    if (is_display_card(current_device())) return cudaErrorNoKernelImageForDevice;
     if (!std::exchange(context(current_device()).preloaded, true)) forbid_while_held("preload()");
     return cudaSuccess;
   });

@@ -59,9 +59,10 @@ void desktop(Machine& m) {
   m.desktop = true;
 }
 
-// A T4 in a narrow slot, which gets the same share of its link as in a wide one.
+// A card in a narrow slot, which gets the same share of its link as in a wide one.
 template <unsigned width>
 void narrow_slot(Machine& m) {
+  if (width == 1) m.gpu_name = "NVIDIA GeForce GTX 1660 SUPER";
   m.link_width = width;
   m.link_in_rate *= width / 16.0;
   m.link_out_rate *= width / 16.0;
@@ -93,7 +94,7 @@ void gb10(Machine& m) {
   m.minor = 1;
   m.multiprocessors = 48;
   m.l2_bytes = 24 << 20;
-  m.memory_clock_khz = 0;
+  m.memory_clock_khz = 8'533'000;  // Transfers a second, where other GPUs give half of that.
   m.bus_bits = 256;
   m.memory = 122'570 * mebibyte;
   m.integrated = true;
@@ -101,6 +102,29 @@ void gb10(Machine& m) {
   m.memory_rate = 230e9;
   m.link_in_rate = m.link_out_rate = 59e9;
   m.staging_in_rate = m.staging_out_rate = 400e9;
+}
+
+void thor(Machine& m) {
+  gb10(m);
+  m.gpu_name = "NVIDIA Thor";
+  m.major = 11;
+  m.minor = 0;
+  m.memory_clock_khz = m.bus_bits = 0;
+}
+
+void orin(Machine& m) {
+  gb10(m);
+  m.gpu_name = "Orin (nvgpu)";
+  m.major = 8;
+  m.minor = 7;
+  m.multiprocessors = 16;
+  m.l2_bytes = 4 << 20;
+  m.memory_clock_khz = 3'200'000;
+  m.memory = 62'841 * mebibyte;
+  m.paradigm = Paradigm::limited;
+  m.nvml_finds_gpu = false;
+  m.memory_rate = 166e9;
+  m.link_in_rate = m.link_out_rate = 35e9;
 }
 
 void dual_gpu(Machine& m) {
@@ -115,6 +139,11 @@ void dual_gpu(Machine& m) {
   m.paradigm = Paradigm::managed_only;
   m.memory_rate = 815e9;
   m.gpu_fault = 11e-6;
+}
+
+void triple_gpu(Machine& m) {
+  dual_gpu(m);
+  m.gpus = 3;
 }
 
 void no_managed(Machine& m) {
@@ -154,7 +183,10 @@ constexpr Entry catalogue[] = {
     {"x1", narrow_slot<1>},
     {"gh200", gh200},
     {"gb10", gb10},
+    {"thor", thor},
+    {"orin", orin},
     {"dual-gpu", dual_gpu},
+    {"triple-gpu", triple_gpu},
     {"no-managed", no_managed},
     {"no-driver", no_driver},
     {"driver-mismatch", failing<cudaErrorSystemDriverMismatch>},
@@ -188,6 +220,8 @@ bool pageable_access() {
   return paradigm == Paradigm::ats || (paradigm == Paradigm::hmm && !faults().hmm_off);
 }
 
+bool is_display_card(int device) { return faults().display_gpu && device == 1; }
+
 std::array<unsigned char, 16> uuid_of(int device) {
   // The GPU's name, not the machine's: a T4 whose driver broke is still the same card.
   Random random(machine().gpu_name + '/' + setting("UMGATE_SIM_NODE", "") + '/' +
@@ -198,6 +232,9 @@ std::array<unsigned char, 16> uuid_of(int device) {
 }
 
 // Device 0 has the higher address, so NVML, which goes by address, has the other order.
-std::string pci_address_of(int device) { return device == 0 ? "0000:af:00.0" : "0000:3b:00.0"; }
+std::string pci_address_of(int device) {
+  constexpr std::array addresses = {"0000:af:00.0", "0000:3b:00.0", "0000:d8:00.0"};
+  return addresses.at(static_cast<std::size_t>(device));
+}
 
 }  // namespace umgate::simulator

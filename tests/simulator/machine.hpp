@@ -11,7 +11,7 @@
 
 namespace umgate::simulator {
 
-inline constexpr int most_gpus = 2;
+inline constexpr int most_gpus = 3;
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
 enum class Paradigm : std::uint8_t { none, limited, managed_only, hmm, ats };
@@ -40,6 +40,7 @@ struct Machine {
   int driver_cuda_version = CUDART_VERSION;
   std::string driver_release = "580.173.02";
   bool kernel_module = true;
+  bool nvml_finds_gpu = true;
 
   double memory_rate = 258.6e9;
   double link_in_rate = 12.0e9;
@@ -63,6 +64,10 @@ const Machine& machine();
 
 /// Whether kernels may use memory that CUDA never allocated or registered.
 bool pageable_access();
+
+/// Whether `display-gpu` has made this device an old card, which no other can access and for which
+/// umgate has no kernels.
+bool is_display_card(int device);
 
 std::array<unsigned char, 16> uuid_of(int device);
 

@@ -28,7 +28,7 @@ constexpr Status invalid_argument = 2;
 constexpr Status version_mismatch = 18;
 constexpr unsigned card_width = 16;
 
-DeviceRecord records[most_gpus] = {{0}, {1}};
+DeviceRecord records[most_gpus] = {{0}, {1}, {2}};
 int users = 0;
 
 template <typename Body>
@@ -68,7 +68,7 @@ Status handle_by_address(const char* address, Handle* device) {
   return checked(address != nullptr && device != nullptr, [&] {
     // NVML's own spelling has a domain of eight digits.
     const char* short_form = std::strncmp(address, "00000000:", 9) == 0 ? address + 4 : address;
-    for (int ordinal = 0; ordinal < machine().gpus; ++ordinal) {
+    for (int ordinal = 0; machine().nvml_finds_gpu && ordinal < machine().gpus; ++ordinal) {
       if (strcasecmp(short_form, pci_address_of(ordinal).c_str()) != 0) continue;
       *device = &records[ordinal];
       return success;

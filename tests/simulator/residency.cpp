@@ -1,5 +1,6 @@
 #include "residency.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "capacity.hpp"
@@ -12,32 +13,51 @@
 namespace umgate::simulator {
 namespace {
 
-// Faults that move no data, as shares of the service time of one that does.
+// The file names in the comments below are those of nvidia-uvm in NVIDIA's open kernel modules,
+// release 595.45.04.
+
+// Faults that move no data, as multiples of the service time of one that does. Mapping is slow
+// because the driver's prefetcher widens only faults that migrate.
 constexpr double populate_share = 0.3;
-constexpr double map_share = 0.2;
+constexpr double map_share = 6;
 constexpr double invalidate_share = 0.5;
 
-constexpr double hmm_overhead = 1.5;
+constexpr std::size_t small_page_bytes = 4096;
+constexpr double hmm_page_seconds = 2.5e-6;
 constexpr double visit_seconds = 10e-9;
 
 bool under_ats(const Allocation& allocation) {
   return allocation.kind == Kind::system && machine().paradigm == Paradigm::ats;
 }
 
-double driver_overhead(const Allocation& allocation) {
-  return allocation.kind == Kind::system && !under_ats(allocation) ? hmm_overhead : 1;
+double pages_in(const Allocation& allocation, std::size_t index) {
+  return std::ceil(static_cast<double>(allocation.length_of(index)) / small_page_bytes);
 }
 
-double service_seconds(const Allocation& allocation, Processor who) {
-  return (who == host ? machine().host_fault : machine().gpu_fault) * driver_overhead(allocation);
+// HMM allocates and moves one small page at a time (uvm_va_block.c, block_populate_pages_cpu).
+double hmm_seconds(const Allocation& allocation, std::size_t index) {
+  const bool hmm = allocation.kind == Kind::system && !under_ats(allocation);
+  return hmm ? pages_in(allocation, index) * hmm_page_seconds : 0;
+}
+
+// The advice that the driver acts on. Under `advice-ignored` it only keeps a record.
+const Chunk& heeded(const Chunk& chunk) {
+  static const Chunk unadvised;
+  return faults().advice_ignored ? unadvised : chunk;
 }
 
 // A limited platform keeps the GPU's copy until the host writes, which is how it knows dirty pages.
-bool duplicates(const Chunk& chunk) { return chunk.read_mostly || !machine().concurrent(); }
+bool duplicates(const Chunk& chunk) { return heeded(chunk).read_mostly || !machine().concurrent(); }
+
+// AccessedBy maps pages for a GPU ahead of any fault, and again wherever they move.
+void map_for_accessors(Chunk& chunk) {
+  if (chunk.copies == 0 || faults().lazy_mapping) return;
+  chunk.mapped |= heeded(chunk).accessed_by & ~only(host) & ~only(std::max(chunk.preferred, host));
+}
 
 double migrate(Allocation& allocation, std::size_t index, Processor to, bool keep_source,
                trace::Cause cause) {
-  const Chunk& chunk = allocation.chunks[index];
+  Chunk& chunk = allocation.chunks[index];
   const Processor from = chunk.home();
   const std::size_t bytes = allocation.length_of(index);
   trace::moved(cause, from, to, bytes);
@@ -45,28 +65,33 @@ double migrate(Allocation& allocation, std::size_t index, Processor to, bool kee
   if (allocation.kind == Kind::managed) {
     maybe_corrupt(allocation.backing + index * chunk_bytes, bytes);
   }
-  return wire_seconds(from, to, bytes) +
-         set_copies(allocation, index, only(to) | (keep_source ? chunk.copies : 0));
+  const double eviction =
+      set_copies(allocation, index, only(to) | (keep_source ? chunk.copies : 0));
+  map_for_accessors(chunk);
+  return wire_seconds(from, to, bytes) + hmm_seconds(allocation, index) + eviction;
 }
 
 bool advised_to_map(const Chunk& chunk, Processor who) {
-  return (chunk.accessed_by & only(who)) != 0 && chunk.preferred != who;
+  return (heeded(chunk).accessed_by & only(who)) != 0 && chunk.preferred != who;
 }
 
 bool stays_remote(const Allocation& allocation, const Chunk& chunk, Processor who) {
   if (under_ats(allocation)) return true;
   if (who != host && chunk.on(host) && faults().force_sysmem) return true;
-  if (chunk.read_mostly) return false;
+  if (heeded(chunk).read_mostly) return false;
   if (who == host) return machine().paradigm == Paradigm::ats && advised_to_map(chunk, host);
-  return chunk.preferred == chunk.home() || advised_to_map(chunk, who);
+  // A mapping outlives the advice that made it (uvm_va_range.c, uvm_va_range_unset_accessed_by),
+  // and ends only when the pages move (uvm_va_block.c, uvm_va_block_make_resident_copy).
+  if ((chunk.mapped & only(who)) != 0) return true;
+  return heeded(chunk).preferred == chunk.home() || advised_to_map(chunk, who);
 }
 
 Outcome serve(Allocation& allocation, std::size_t index, Processor who, bool write) {
   Chunk& chunk = allocation.chunks[index];
-  const double service = service_seconds(allocation, who);
+  const double service = who == host ? machine().host_fault : machine().gpu_fault;
   double seconds = 0;
   if (chunk.copies == 0) {
-    const Processor place = chunk.preferred == host || faults().force_sysmem ? host : who;
+    const Processor place = heeded(chunk).preferred == host || faults().force_sysmem ? host : who;
     seconds = service * populate_share + set_copies(allocation, index, only(place));
     chunk.mapped = only(who);
     return {place, seconds};
@@ -78,10 +103,13 @@ Outcome serve(Allocation& allocation, std::size_t index, Processor who, bool wri
   const Processor place = chunk.on(who) ? who : chunk.home();
   if (write && chunk.duplicated()) {
     set_copies(allocation, index, only(place));
-    if (machine().concurrent()) seconds += service * invalidate_share;
+    // The prefetcher passes over pages that the CPU has mapped for reading (uvm_perf_prefetch.c),
+    // so each page that the host writes is a fault of its own.
+    const double faults_taken = who == host ? pages_in(allocation, index) : invalidate_share;
+    if (machine().concurrent()) seconds += service * faults_taken;
   }
-  if (place != who && !under_ats(allocation) &&
-      ((chunk.mapped | chunk.accessed_by) & only(who)) == 0) {
+  const Processors mapped = chunk.mapped | (chunk.accessed_by & only(host));
+  if (place != who && !under_ats(allocation) && (mapped & only(who)) == 0) {
     chunk.mapped |= only(who);
     seconds += service * map_share;
   }
@@ -104,8 +132,7 @@ double prefetch_chunk(Allocation& allocation, std::size_t index, Processor to) {
   if (chunk.on(to)) return visit_seconds;
   if (chunk.copies == 0) return machine().prefetch_in + set_copies(allocation, index, only(to));
   const double mapping = to == host ? machine().prefetch_out : machine().prefetch_in;
-  return mapping * driver_overhead(allocation) +
-         migrate(allocation, index, to, duplicates(chunk), trace::Cause::prefetch);
+  return mapping + migrate(allocation, index, to, duplicates(chunk), trace::Cause::prefetch);
 }
 
 void stop_duplicating(Allocation& allocation, std::size_t index) {
@@ -163,6 +190,7 @@ double discard(const Span& span) {
 }
 
 double move_attached(const Stream& stream) {
+  if (machine().integrated) return 0;
   double seconds = 0;
   for (const auto& [address, allocation] : allocations()) {
     const bool attached =
@@ -185,7 +213,7 @@ double move_attached(const Stream& stream) {
 }
 
 void advise(const Span& span, cudaMemoryAdvise advice, Processor location) {
-  if (faults().advice_ignored || !machine().concurrent()) return;
+  if (!machine().concurrent()) return;
   Allocation& allocation = *span.owner;
   for (std::size_t index = span.first_chunk(); index < span.end_chunk(); ++index) {
     Chunk& chunk = allocation.chunks[index];
@@ -198,12 +226,15 @@ void advise(const Span& span, cudaMemoryAdvise advice, Processor location) {
         break;
       case cudaMemAdviseSetPreferredLocation:
         chunk.preferred = location;
+        // The preferred processor must fault, so that the pages come to it.
+        chunk.mapped &= ~only(location);
         break;
       case cudaMemAdviseUnsetPreferredLocation:
         chunk.preferred = nowhere;
         break;
       case cudaMemAdviseSetAccessedBy:
         chunk.accessed_by |= only(location);
+        map_for_accessors(chunk);
         break;
       case cudaMemAdviseUnsetAccessedBy:
         chunk.accessed_by &= ~only(location);

@@ -116,6 +116,7 @@ cudaError_t cudaPeekAtLastError() { return pending_error(false); }
 cudaError_t cudaSetDevice(int device) {
   return api(Needs::driver, [&] {
     if (!machine().has_gpu(device)) return cudaErrorInvalidDevice;
+    if (faults().second_gpu_reserved && device == 1) return cudaErrorDevicesUnavailable;
     selected_device = device;
     create_context();
     return cudaSuccess;

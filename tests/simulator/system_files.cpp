@@ -40,7 +40,7 @@ void add_driver_files(Files& files) {
 }
 
 Files all_files() {
-  const bool wsl = machine().paradigm == Paradigm::limited;
+  const bool wsl = machine().paradigm == Paradigm::limited && !machine().integrated;
   Files files{
       {"/proc/meminfo",
        "MemTotal:       131072000 kB\nMemFree:        100000000 kB\n"

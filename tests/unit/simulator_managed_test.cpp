@@ -99,6 +99,28 @@ TEST(SimulatorManaged, PreferringTheGpuMovesNothingAndOutranksAccessedBy) {
   EXPECT_EQ(rig.traced("faulted_out", [&] { peek(data); }), chunk);
 }
 
+TEST(SimulatorManaged, AMappingOutlivesItsAdviceUntilThePagesMove) {
+  Rig rig;
+  float* data = rig.managed();
+  ok(Rig::advise(data, cudaMemAdviseSetAccessedBy, gpu));
+  ok(Rig::advise(data, cudaMemAdviseUnsetAccessedBy, gpu));
+  ok(rig.prefetch(data, cpu));
+  EXPECT_EQ(rig.traced("remote_read", [&] { rig.read(data); }), bytes);
+  ok(rig.prefetch(data, gpu));
+  ok(rig.prefetch(data, cpu));
+  EXPECT_EQ(rig.traced("faulted_in", [&] { rig.read(data); }), bytes);
+}
+
+TEST(SimulatorManaged, EachDuplicatedPageThatTheHostWritesIsAFault) {
+  Rig rig;
+  float* data = rig.managed();
+  rig.time([&] { rig.read(data); });
+  const double migrating = rig.time([&] { host_fill(data, Pattern::a); });
+  ok(Rig::advise(data, cudaMemAdviseSetReadMostly, {}));
+  rig.time([&] { rig.read(data); });
+  EXPECT_GT(rig.time([&] { host_fill(data, Pattern::a); }), 8 * migrating);
+}
+
 TEST(SimulatorManaged, AFullGpuEvictsItsOldestPages) {
   Rig rig;
   float* first = rig.managed();
@@ -182,6 +204,14 @@ TEST(SimulatorSystemMemory, MigratesUnderHmm) {
   EXPECT_EQ(rig.last_line(), R"({"call":"kernel-on-unregistered-memory"})");
   EXPECT_EQ(rig.traced("prefetched_out", [&] { ok(rig.prefetch(data, cpu)); }), bytes);
   EXPECT_EQ(rig.traced("faulted_in", [&] { rig.read(data); }), bytes);
+}
+
+TEST(SimulatorSystemMemory, MovesMoreSlowlyThanManagedMemoryUnderHmm) {
+  Rig rig;
+  const auto prefetch = [&](const float* data) {
+    return rig.time([&] { ok(rig.prefetch(data, gpu)); });
+  };
+  EXPECT_GT(prefetch(rig.pageable()), 4 * prefetch(rig.managed()));
 }
 
 TEST(SimulatorSystemMemory, IsRemoteUnderAtsUntilPrefetched) {
