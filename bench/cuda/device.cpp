@@ -1,5 +1,8 @@
 #include <umgate/device.hpp>
 
+#include <algorithm>
+
+#include "cuda/host.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream_clock.hpp"
 
@@ -38,8 +41,8 @@ Device::Device(int ordinal, std::size_t size, Device* peer_device)
   const OnDevice scope(ordinal);
   const cudaError_t status = kernels::preload();
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
-    throw Error(std::string(CudaError(status, "loading the kernels").what()) +
-                "; build with this GPU in CMAKE_CUDA_ARCHITECTURES");
+    throw NoKernels(std::string(CudaError(status, "loading the kernels").what()) +
+                    "; build with this GPU in CMAKE_CUDA_ARCHITECTURES");
   }
   check(status, "loading the kernels");
   checks_ = std::make_unique<detail::Checks>(*this);
@@ -59,7 +62,8 @@ std::size_t Device::free_memory() const {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-  return free;
+  // An integrated GPU counts the page cache as used, though the kernel gives it up on demand.
+  return attribute(cudaDevAttrIntegrated) != 0 ? std::max(free, available_host_memory()) : free;
 }
 
 void Device::enable_peer_access() const {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "cuda/neighbours.hpp"
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
 #include "support/formatting.hpp"
@@ -154,16 +155,21 @@ const Gpu& choose_gpu(const std::vector<Gpu>& gpus, const std::string& wanted) {
 }
 
 const Gpu* choose_peer(const std::vector<Gpu>& gpus, const Gpu& gpu) {
-  const Gpu* peer_gpu = nullptr;
+  const Gpu* best = nullptr;
+  std::array<bool, 3> best_merits{};
   for (const Gpu& other : gpus) {
     if (other.ordinal == gpu.ordinal) continue;
-    int possible = 0;
-    check(cudaDeviceCanAccessPeer(&possible, gpu.ordinal, other.ordinal),
+    int accessible = 0;
+    check(cudaDeviceCanAccessPeer(&accessible, gpu.ordinal, other.ordinal),
           "cudaDeviceCanAccessPeer");
-    if (possible != 0) return &other;
-    if (peer_gpu == nullptr) peer_gpu = &other;
+    const Monitor monitor(other.pci_address);
+    const std::array merits = {accessible != 0, other.name == gpu.name,
+                               Neighbours(monitor).before_work().empty()};
+    if (best != nullptr && merits <= best_merits) continue;
+    best = &other;
+    best_merits = merits;
   }
-  return peer_gpu;
+  return best;
 }
 
 void make_current(const Gpu& gpu) {

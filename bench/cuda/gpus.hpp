@@ -37,7 +37,8 @@ std::vector<Gpu> find_gpus();
 /// By CUDA ordinal, UUID, unique start of a UUID, or PCI address. Throws InputError.
 const Gpu& choose_gpu(const std::vector<Gpu>& gpus, const std::string& wanted);
 
-/// The GPU to pair with `gpu`: one that it can access, if there is such. Null if it is alone.
+/// The GPU to pair with `gpu`, or null if it is alone. It prefers one that `gpu` can access, then
+/// one of the same model, and then one that no other process is using.
 const Gpu* choose_peer(const std::vector<Gpu>& gpus, const Gpu& gpu);
 
 /// Makes it the process's current GPU, which creates its context.

@@ -90,6 +90,13 @@ Facts host_facts() {
   return facts;
 }
 
+std::size_t available_host_memory() {
+  const std::string text = platform::read_system_file("/proc/meminfo").value_or("");
+  constexpr std::string_view label = "MemAvailable:";
+  const std::size_t at = text.find(label);
+  return at == std::string::npos ? 0 : std::strtoull(&text[at + label.size()], nullptr, 10) * 1024;
+}
+
 Facts bind_to_gpu_node(const std::string& pci_address) {
   const std::string device = "/sys/bus/pci/devices/" + pci_address;
   const std::string node_text = first_line(device + "/numa_node");

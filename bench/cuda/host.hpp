@@ -2,6 +2,7 @@
 
 // The host's side of the environment.
 
+#include <cstddef>
 #include <string>
 
 #include "model/facts.hpp"
@@ -11,6 +12,9 @@ namespace umgate {
 /// The kernel, the driver's module and its parameters, and CUDA's variables. Call it after CUDA has
 /// started, which may be what loads nvidia_uvm.
 Facts host_facts();
+
+/// The bytes that the host can still hand out, page cache included, or 0 if it does not say.
+std::size_t available_host_memory();
 
 /// Binds the process's threads and future pages to the GPU's NUMA node, where that is allowed, and
 /// says what it did.

@@ -8,6 +8,11 @@
 
 namespace umgate {
 
+/// The program was built with no code that this GPU can run.
+struct NoKernels : Error {
+  using Error::Error;
+};
+
 /// Makes a GPU current for as long as it lives. Launches and allocations go to the current one.
 class OnDevice {
  public:

@@ -81,6 +81,13 @@ std::string capability_text(const std::string& key, const Facts& before) {
                      hmm ? "; check uvm_disable_hmm, the open kernel module and the kernel" : "");
 }
 
+// Calibrations of format 1 hold such scenarios on integrated GPUs, where they measured nothing.
+bool never_migrated(const ThresholdFile& calibration, const std::string& name) {
+  const Declaration* scenario = find_scenario(catalog(), name);
+  return scenario != nullptr && std::ranges::count(scenario->needs, Need::migration) > 0 &&
+         value_of(calibration.calibration.value().facts, fact::gpu_class) == "integrated";
+}
+
 // Why the scenario, which ran or tried to, did not measure a ratio of its own. Empty if it did.
 std::string why_unmeasured(const JudgedScenario& scenario, const std::string& id) {
   const auto ratio = std::ranges::find(scenario.ratios, id, &JudgedRatio::id);
@@ -100,7 +107,7 @@ std::map<std::string, std::vector<std::string>> unmeasured_ratios(const Threshol
                                                                   bool strict) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const auto& scenario : run.scenarios) {
-    if (scenario.by_choice && !strict) continue;
+    if ((scenario.by_choice && !strict) || never_migrated(calibration, scenario.name)) continue;
     if (scenario.sized && !same_size(scenario.size, calibration.size)) continue;
     for (const auto& bound : calibration.bounds) {
       const Baseline* baseline = bound.baseline();

@@ -28,6 +28,20 @@ std::vector<Part> foundations(Part part) {
   }
 }
 
+// What to say in place of `headline` where the host is not behind PCIe, or null.
+const char* headline_without_pcie(Part part, const std::string& gpu_class) {
+  if (part != Part::link && part != Part::remote && part != Part::latency) return nullptr;
+  if (gpu_class == "integrated") {
+    return "Transfers within the memory that the CPU and the GPU share are slower: check the power "
+           "mode, the memory clock and what else is using that memory";
+  }
+  if (gpu_class == "coherent") {
+    return "Transfers over NVLink to the host are slower: check the NUMA node, the page size and "
+           "what else is using the host's memory";
+  }
+  return nullptr;
+}
+
 const char* headline(Part part) {
   switch (part) {
     case Part::gpu:
@@ -133,6 +147,9 @@ std::vector<Cause> diagnose(const JudgedRun& run) {
                         "Everything slowed together, the GPU and the link alike: check the power "
                         "state, the clocks and the hypervisor",
                         std::move(ratios)});
+    } else if (const char* own =
+                   headline_without_pcie(part, value_of(run.facts, fact::gpu_class))) {
+      causes.push_back({std::string(name_of(part)), own, std::move(ratios)});
     } else if (const char* text = headline(part)) {
       causes.push_back({std::string(name_of(part)),
                         text + (part == Part::link ? link_evidence(run.facts) : ""),

@@ -21,7 +21,9 @@ using ArmChanges = std::array<ArmChange, 2>;
 // it.
 ArmChanges arm_changes(const Measurement& seen, const Baseline& baseline, const Level& was,
                        const Level& now) {
-  return {{{{false, was.denominator, now.denominator},
+  // A floor is computed and not timed, so one that has changed has lost nothing.
+  const bool is_floor = seen.denominator.part == Part::constant;
+  return {{{{false, was.denominator, is_floor ? was.denominator : now.denominator},
             seen.denominator.part,
             baseline.denominator_spread},
            {{true, was.numerator, now.numerator}, seen.numerator.part, baseline.numerator_spread}}};

@@ -46,6 +46,8 @@ void open_peer(std::optional<Device>& device, const Gpu& second, std::size_t siz
   try {
     make_current(second);
     device.emplace(second.ordinal, size);
+  } catch (const NoKernels&) {
+    throw Skip("needs a second GPU that this build has kernels for, and has only a " + second.name);
   } catch (const CudaError& failure) {
     if (failure.status != cudaErrorDevicesUnavailable &&
         failure.status != cudaErrorMemoryAllocation)

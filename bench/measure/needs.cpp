@@ -29,6 +29,8 @@ void check_known_needs(const Declaration& scenario, const Facts& machine,
   require(!managed || has(fact::managed), "needs managed memory, and managedMemory is 0");
   require(!needs_paging(scenario) || has(fact::concurrent),
           "needs demand paging, and concurrentManagedAccess is 0");
+  require(!needs(Need::migration) || value_of(machine, fact::gpu_class) != "integrated",
+          "needs memory to migrate to, and an integrated GPU migrates nothing");
   require(!needs(Need::second_gpu) || value_of(machine, fact::gpu_count) != "1",
           "needs a second GPU");
   require(!needs(Need::system_memory) || has(fact::pageable),

@@ -13,6 +13,7 @@ namespace umgate {
 namespace {
 
 constexpr double nvml_interval = 0.1;
+constexpr double long_scenario = 2;
 
 }  // namespace
 
@@ -52,12 +53,29 @@ void Watch::saw_neighbours(const std::string& names) {
 }
 
 void Watch::glance() {
+  round_ends_.push_back(platform::now());
   latencies_.push_back(platform::memory_latency());
   if (!last_asked_ || platform::now() - *last_asked_ >= nvml_interval) ask_nvml();
 }
 
 void Watch::look() {
   ask_nvml();
+  note_narrow_link();
+  note_long_rounds();
+}
+
+void Watch::note_long_rounds() {
+  if (round_ends_.size() < 2) return;
+  const double round =
+      (round_ends_.back() - round_ends_.front()) / static_cast<double>(round_ends_.size() - 1);
+  if (round * least_samples <= long_scenario) return;
+  add_once(attempt_->notes,
+           fmt::format("{} runs long on this machine: {} rounds take over {} s{}",
+                       attempt_->scenario.name, least_samples, long_scenario,
+                       attempt_->scenario.sized ? ". A smaller --size is quicker" : ""));
+}
+
+void Watch::note_narrow_link() {
   // Only a discrete GPU's data goes over PCIe.
   const auto best = monitors_.front()->best_link();
   if (best && fastest_link_ && fastest_link_->width < best->width &&

@@ -30,12 +30,16 @@ class Watch {
   void wait_for_neighbours(const Settings& settings);
   void saw_neighbours(const std::string& names);
   void ask_nvml();
+  void note_narrow_link();
+  void note_long_rounds();
   void read_clock_reasons(const Monitor& monitor);
 
   std::vector<const Monitor*> monitors_;
   std::vector<Neighbours> neighbours_;
   Attempt* attempt_;
   std::optional<double> last_asked_;
+  /// When each round ended.
+  std::vector<double> round_ends_;
   std::vector<double> latencies_;
   std::optional<Monitor::Link> fastest_link_;
 };

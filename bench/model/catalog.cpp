@@ -153,7 +153,7 @@ std::vector<std::string> labels(const Declaration& scenario) {
 
 std::string_view name_of(Need need) {
   constexpr std::array names = {"managed",          "paging",      "system-memory", "discard",
-                                "oversubscription", "copy-engine", "second-gpu"};
+                                "oversubscription", "copy-engine", "second-gpu",    "migration"};
   return names.at(static_cast<std::size_t>(need));
 }
 

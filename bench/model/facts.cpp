@@ -13,6 +13,8 @@ std::string model(std::string_view name) {
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
   lower.erase(0, lower.find_first_not_of(" \t"));
   lower.erase(lower.find_last_not_of(" \t") + 1);
+  constexpr std::string_view jetson_driver = " (nvgpu)";
+  if (lower.ends_with(jetson_driver)) lower.resize(lower.size() - jetson_driver.size());
   constexpr std::string_view maker = "nvidia ";
   return lower.starts_with(maker) ? lower.substr(maker.size()) : lower;
 }

@@ -66,8 +66,8 @@ struct FactChange {
 /// What differs. A fact that one side could not read, or was too old to record, is no change.
 std::vector<FactChange> changes(const Facts& before, const Facts& after);
 
-/// Whether two names mean one model: letter case, spaces at the ends and a leading "NVIDIA " do not
-/// count.
+/// Whether two names mean one model. Letter case, spaces at the ends, a leading "NVIDIA " and a
+/// Jetson's trailing " (nvgpu)" do not count.
 bool same_gpu(std::string_view one, std::string_view other);
 
 }  // namespace umgate

@@ -4,8 +4,12 @@ namespace umgate {
 namespace {
 
 void accessed_by(Arms& arms) {
-  auto& add = arms.own<VectorAdd>(Memory::managed);
+  const std::size_t count = share_of_size(arms.device(), 4);
+  auto& add = arms.own<VectorAdd>(Memory::managed, count);
+  // The GPU's mapping outlives the advice until the pages move. Without the trip to the GPU, every
+  // sample would find the last one's mapping, whether or not the advice still makes one.
   const auto map_for_gpu = [&] {
+    add.move_to(gpu);
     add.move_to(host);
     add.advise(Advice::accessed_by, gpu);
   };
@@ -18,14 +22,16 @@ void accessed_by(Arms& arms) {
         add.settle();
       })
       .time([&] { add.launch(); });
-  add_zero_copy(arms);
+  add_zero_copy(arms, count);
 }
 
 const Registration accessed_by_scenario =
     Scenario("accessed-by", accessed_by)
         .about("A mapping in place of faults, against zero-copy")
         .group("managed")
+        .revision(2)
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("accessed-by", Part::placement)
         .arm("accessed-again", Part::remote)
         .arm("zero-copy", Part::remote)

@@ -17,6 +17,7 @@ const Registration busy_stream_scenario =
         .group("managed")
         .revision(2)
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("prefetch-behind", Part::migration)
         .arm("prefetch-beside", Part::migration)
         .ratio("prefetch-behind/prefetch-beside");

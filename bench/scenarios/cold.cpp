@@ -18,6 +18,7 @@ const Registration cold_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("cold", Part::faults)
         .arm("prefetched", Part::placement)
         .arm("upload", Part::link)

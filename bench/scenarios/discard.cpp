@@ -26,6 +26,7 @@ const Registration discard_scenario =
         .about("Discarding a write-only buffer, against prefetching what it holds")
         .group("managed")
         .needs(Need::discard)
+        .needs(Need::migration)
         .arm("output-prefetched", Part::migration)
         .arm("output-discarded", Part::placement)
         .ratio("output-prefetched/output-discarded");

@@ -26,6 +26,7 @@ const Registration fault_latency_scenario =
         .group("managed")
         .unsized()
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("chase-cold", Part::faults)
         .arm("chase-resident", Part::placement)
         .ratio("chase-cold/chase-resident");

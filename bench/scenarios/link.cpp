@@ -7,8 +7,12 @@ namespace {
 // only a ratio to one of them moves.
 void add_floors(Arms& arms, const VectorAdd& add) {
   const Device& device = arms.device();
-  // The clock is in kHz, the width in bits, and data moves on both edges.
-  const double dram_rate = 2e3 * device.attribute(cudaDevAttrMemoryClockRate) *
+  // The clock is in kHz and the width in bits. Data moves on both edges of the clock, but a GB10
+  // (integrated, compute capability 12) gives a clock that already counts both.
+  const bool counts_edges = device.attribute(cudaDevAttrIntegrated) != 0 &&
+                            device.attribute(cudaDevAttrComputeCapabilityMajor) == 12;
+  const double dram_rate = (counts_edges ? 1e3 : 2e3) *
+                           device.attribute(cudaDevAttrMemoryClockRate) *
                            device.attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
   const auto add_floor = [&](const char* name, std::size_t bytes, double rate,
                              const char* unknown) {

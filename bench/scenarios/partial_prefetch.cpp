@@ -5,7 +5,7 @@ namespace {
 
 // A store faults as a load does: the output's pages are fetched before they are overwritten.
 void partial_prefetch(Arms& arms) {
-  auto& add = arms.own<VectorAdd>(Memory::managed);
+  auto& add = arms.own<VectorAdd>(Memory::managed, share_of_size(arms.device(), 2));
   arms.add("partial")
       .prepare([&] {
         add.move_to(host);
@@ -21,7 +21,9 @@ const Registration partial_prefetch_scenario =
     Scenario("partial-prefetch", partial_prefetch)
         .about("Leaving the output out of a prefetch costs more than prefetched, less than cold")
         .group("managed")
+        .revision(2)
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("partial", Part::faults)
         .arm("cold", Part::faults)
         .arm("prefetched", Part::placement)

@@ -41,6 +41,7 @@ const Registration ping_pong_scenario =
         .about("The CPU and the GPU take turns on the same pages, against each on its own")
         .group("managed")
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("turns-shared", Part::faults)
         .arm("turns-apart", Part::placement)
         .host_bound_ratio("turns-shared/turns-apart");

@@ -14,17 +14,13 @@ void preferred_location(Arms& arms) {
       })
       .time([&] { add.launch(); });
 
-  // Buffers of its own, since the GPU's mapping of host pages can outlive the advice. The timed
-  // launch is the second: without the advice, the first would have brought the pages over.
+  // Buffers of its own, since the GPU's mapping of host pages outlives the advice. No timed launch
+  // is the first, so pages that the advice did not hold would already be on the GPU.
   auto& remote = arms.own<VectorAdd>(Memory::managed);
-  arms.add("preferred-host")
-      .moves(remote.bytes())
-      .prepare([&] {
-        remote.move_to(host);
-        remote.advise(Advice::preferred_location, host);
-        remote.settle();
-      })
-      .time([&] { remote.launch(); });
+  remote.move_to(host);
+  remote.advise(Advice::preferred_location, host);
+  remote.settle();
+  arms.add("preferred-host").moves(remote.bytes()).time([&] { remote.launch(); });
   add_explicit(arms);
 }
 
@@ -34,6 +30,7 @@ const Registration preferred_location_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("cold", Part::faults)
         .arm("preferred-gpu", Part::faults)
         .arm("preferred-host", Part::remote)

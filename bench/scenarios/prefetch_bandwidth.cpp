@@ -33,6 +33,7 @@ const Registration prefetch_bandwidth_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("prefetch-in", Part::migration)
         .arm("prefetch-out", Part::migration)
         .arm("prefetch-all", Part::migration)

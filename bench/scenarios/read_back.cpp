@@ -28,6 +28,7 @@ const Registration read_back_scenario =
         .about("The host reads a result by faults, after a prefetch, or only a few pages of it")
         .group("managed")
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("read-faulting", Part::faults)
         .arm("read-prefetched", Part::migration)
         .arm("read-few", Part::faults)

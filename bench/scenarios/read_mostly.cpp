@@ -1,52 +1,68 @@
-#include <umgate/umgate.hpp>
+#include "shared_arms.hpp"
 
 namespace umgate {
 namespace {
 
-void read_mostly(Arms& arms) {
-  const Stream& stream = arms.device().stream();
-  auto& plain = arms.own<Buffer>(Memory::managed);
-  auto& advised = arms.own<Buffer>(Memory::managed);
-  const auto both_read = [&](Buffer& buffer) {
-    buffer.read_on_gpu({Pattern::a, page_stride});
-    stream.synchronize();
-    buffer.read_on_host({Pattern::a, page_stride});
-  };
-  const auto start_on_host = [](Buffer& buffer) {
-    buffer.move_to(host);
-    buffer.fill_on_host(Pattern::a);
-  };
-  const auto duplicate = [=, &advised] {
-    start_on_host(advised);
-    advised.advise(Advice::read_mostly, gpu);
-    both_read(advised);
-  };
-  arms.add("reads-migrating")
-      .prepare([=, &plain] { start_on_host(plain); })
-      .time_on_host([=, &plain] { both_read(plain); });
-  arms.add("reads-duplicated").prepare(duplicate).time_on_host([=, &advised] {
-    both_read(advised);
-  });
+// Each page that the host writes while it is duplicated is a fault of its own, so a few suffice.
+constexpr std::size_t written_pages = 256;
 
+void read_on_both(Buffer& buffer) {
+  buffer.read_on_gpu({Pattern::a, page_stride});
+  buffer.device().stream().synchronize();
+  buffer.read_on_host({Pattern::a, page_stride});
+}
+
+void start_on_host(Buffer& buffer) {
+  buffer.move_to(host);
+  buffer.fill_on_host(Pattern::a);
+}
+
+void duplicate(Buffer& buffer) {
+  start_on_host(buffer);
+  buffer.advise(Advice::read_mostly, gpu);
+  read_on_both(buffer);
+}
+
+void add_reads(Arms& arms) {
+  const std::size_t count = share_of_size(arms.device(), 2);
+  auto& plain = arms.own<Buffer>(Memory::managed, count);
+  auto& advised = arms.own<Buffer>(Memory::managed, count);
+  arms.add("reads-migrating").prepare([&] { start_on_host(plain); }).time_on_host([&] {
+    read_on_both(plain);
+  });
+  arms.add("reads-duplicated").prepare([&] { duplicate(advised); }).time_on_host([&] {
+    read_on_both(advised);
+  });
+}
+
+void add_writes(Arms& arms) {
+  auto& plain = arms.own<Buffer>(Memory::managed, written_pages * page_stride);
+  auto& advised = arms.own<Buffer>(Memory::managed, written_pages * page_stride);
+  static constexpr Pass rewrite{Pattern::a, page_stride, Pattern::b};
   // The GPU reads afterwards, to show that its copy did not outlive the write.
   arms.add("write-duplicated")
-      .prepare(duplicate)
-      .time_on_host([&] {
-        advised.read_on_host({Pattern::a, page_stride, Pattern::b});
-      })
+      .prepare([&] { duplicate(advised); })
+      .time_on_host([&] { advised.read_on_host(rewrite); })
       .verify([&] {
         advised.read_on_gpu({Pattern::b, page_stride});
       });
-  arms.add("write-unshared").prepare([=, &plain] { start_on_host(plain); }).time_on_host([&] {
-    plain.read_on_host({Pattern::a, page_stride, Pattern::b});
+  arms.add("write-unshared").repeat(5).prepare([&] { start_on_host(plain); }).time_on_host([&] {
+    plain.read_on_host(rewrite);
   });
+}
+
+void read_mostly(Arms& arms) {
+  add_reads(arms);
+  add_writes(arms);
 }
 
 const Registration read_mostly_scenario =
     Scenario("read-mostly", read_mostly)
         .about("Both sides read the same pages, with and without duplication; a write ends it")
         .group("managed")
+        .revision(2)
         .needs(Need::paging)
+        .needs(Need::migration)
         .arm("reads-migrating", Part::faults)
         .arm("reads-duplicated", Part::placement)
         .arm("write-duplicated", Part::faults)

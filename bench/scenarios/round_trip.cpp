@@ -1,4 +1,4 @@
-#include <umgate/umgate.hpp>
+#include "shared_arms.hpp"
 
 namespace umgate {
 namespace {
@@ -18,9 +18,9 @@ void poison(VectorAdd& add) {
   for (Buffer* buffer : {&add.a, &add.b, &add.out}) buffer->fill(Pattern::poison);
 }
 
-void add_managed_trips(Arms& arms) {
+void add_managed_trips(Arms& arms, std::size_t count) {
   Device& device = arms.device();
-  auto& add = arms.own<VectorAdd>(Memory::managed);
+  auto& add = arms.own<VectorAdd>(Memory::managed, count);
   const bool paging = device.attribute(cudaDevAttrConcurrentManagedAccess) != 0;
   const auto hint = [paging](Buffer& buffer, Place place) {
     paging ? buffer.prefetch(place) : buffer.attach(place);
@@ -50,9 +50,10 @@ void add_managed_trips(Arms& arms) {
 }
 
 void round_trip(Arms& arms) {
-  add_managed_trips(arms);
-  auto& staged = arms.own<VectorAdd>(Memory::pinned);
-  auto& add = arms.own<VectorAdd>(Memory::device);
+  const std::size_t count = share_of_size(arms.device(), 4);
+  add_managed_trips(arms, count);
+  auto& staged = arms.own<VectorAdd>(Memory::pinned, count);
+  auto& add = arms.own<VectorAdd>(Memory::device, count);
   arms.add("trip-explicit")
       .prepare([&] {
         poison(staged);
@@ -72,6 +73,7 @@ const Registration round_trip_scenario =
     Scenario("round-trip", round_trip)
         .about("Fill, launch, synchronize and read: managed against explicit, end to end")
         .group("managed")
+        .revision(2)
         .needs(Need::managed)
         .arm("trip-managed", Part::faults)
         .arm("trip-hinted", Part::migration)

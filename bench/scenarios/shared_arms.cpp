@@ -6,14 +6,19 @@
 
 namespace umgate {
 
+std::size_t share_of_size(const Device& device, std::size_t parts) {
+  constexpr std::size_t least = (4U << 20U) / sizeof(float);
+  return std::max(device.count() / parts, std::min(device.count(), least));
+}
+
 VectorAdd& add_explicit(Arms& arms) {
   auto& add = arms.own<VectorAdd>(Memory::device);
   arms.add("explicit").moves(add.bytes()).time([&] { add.launch(); });
   return add;
 }
 
-VectorAdd& add_zero_copy(Arms& arms) {
-  auto& add = arms.own<VectorAdd>(Memory::pinned);
+VectorAdd& add_zero_copy(Arms& arms, std::size_t count) {
+  auto& add = arms.own<VectorAdd>(Memory::pinned, count);
   arms.add("zero-copy").moves(add.bytes()).time([&] { add.launch(); });
   return add;
 }

@@ -6,10 +6,15 @@
 
 namespace umgate {
 
+/// The floats in one `parts`th of a buffer, for a scenario that would take long at the whole size.
+/// It never shrinks a buffer below 4 MiB. The share is fixed, and does not follow a measured rate,
+/// because work that shrank as the machine slowed would hide the loss from a calibration.
+std::size_t share_of_size(const Device& device, std::size_t parts);
+
 /// The vector add on `cudaMalloc` memory.
 VectorAdd& add_explicit(Arms& arms);
 /// The vector add on pinned host memory.
-VectorAdd& add_zero_copy(Arms& arms);
+VectorAdd& add_zero_copy(Arms& arms, std::size_t count);
 /// One buffer between pinned and device memory.
 Copy& add_pinned_in(Arms& arms);
 Copy& add_pinned_out(Arms& arms);

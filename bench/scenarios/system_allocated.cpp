@@ -1,17 +1,29 @@
+#include <malloc.h>
+
 #include "shared_arms.hpp"
 
 namespace umgate {
 namespace {
 
-// Under ATS a cold kernel reads these pages where they are; under HMM it migrates them.
+// Left alone, the C library maps each large block by itself, and the two kinds would be one.
+VectorAdd& own_on_the_heap(Arms& arms, std::size_t count) {
+  mallopt(M_MMAP_MAX, 0);
+  return arms.own<VectorAdd>(Memory::system_malloc, count);
+}
+
+// Under ATS a cold kernel reads these pages where they are. HMM migrates them one small page at a
+// time, which is slow, and its first migration splits any huge pages for good.
 void system_allocated(Arms& arms) {
-  auto& from_malloc = arms.own<VectorAdd>(Memory::system_malloc);
+  const Device& device = arms.device();
+  const bool ats = device.attribute(cudaDevAttrPageableMemoryAccessUsesHostPageTables) != 0;
+  const std::size_t count = share_of_size(device, ats ? 1 : 16);
+  auto& from_malloc = own_on_the_heap(arms, count);
   add_cold(arms, from_malloc, "malloc-cold");
   add_prefetched(arms, from_malloc, "malloc-prefetched");
-  auto& from_mmap = arms.own<VectorAdd>(Memory::system_mmap);
+  auto& from_mmap = arms.own<VectorAdd>(Memory::system_mmap, count);
   add_cold(arms, from_mmap, "mmap-cold");
   add_prefetched(arms, from_mmap, "mmap-prefetched");
-  auto& managed = arms.own<VectorAdd>(Memory::managed);
+  auto& managed = arms.own<VectorAdd>(Memory::managed, count);
   add_cold(arms, managed);
   add_prefetched(arms, managed);
 }
@@ -20,6 +32,7 @@ const Registration system_allocated_scenario =
     Scenario("system-allocated", system_allocated)
         .about("malloc and mmap memory under HMM or ATS, cold and prefetched, against managed")
         .group("managed")
+        .revision(2)
         .needs(Need::system_memory)
         .arm("malloc-cold", Part::faults)
         .arm("malloc-prefetched", Part::placement)

@@ -7,7 +7,7 @@ namespace {
 
 // Whether mapping beats copying depends on how much of a buffer a kernel reads, and how often.
 void zero_copy(Arms& arms) {
-  Buffer& source = add_zero_copy(arms).a;
+  Buffer& source = add_zero_copy(arms, arms.device().count()).a;
   add_explicit(arms);
 
   auto& copy = arms.own<Buffer>(Memory::device);

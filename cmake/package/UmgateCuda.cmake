@@ -25,3 +25,8 @@ elseif(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
 else()
   set(CMAKE_CUDA_ARCHITECTURES 60-real 70-real 75-real 80-real 90)
 endif()
+
+# A Jetson runs no other GPU's native code, and an Orin is too old for the PTX above.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 87-real)
+endif()

@@ -7,26 +7,38 @@ from harness import SMALL, Sandbox, catalog, shipped_bounds_at
 
 ONE_GPU = {"second-gpu": "needs a second GPU"}
 NO_HMM = {"system-memory": "needs HMM or ATS"}
-PAGING = ("paging", "system-memory", "discard", "oversubscription")
+PAGING = ("paging", "system-memory", "discard", "oversubscription", "migration")
 LIMITED = dict.fromkeys(PAGING, "concurrentManagedAccess is 0") | ONE_GPU
+INTEGRATED = dict.fromkeys(("oversubscription", "migration"), "an integrated GPU") | ONE_GPU
 
 # For each machine, the needs that it does not meet, with the reason that it must give.
 UNMET = {
     "t4": ONE_GPU,
     "h100": ONE_GPU | NO_HMM,
     "gh200": ONE_GPU,
-    "gb10": ONE_GPU | {"oversubscription": "an integrated GPU"},
+    "gb10": INTEGRATED,
+    "thor": INTEGRATED,
+    "orin": LIMITED,
+    "desktop": ONE_GPU,
+    "x4": ONE_GPU,
+    "x1": ONE_GPU,
     "dual-gpu": NO_HMM,
     "wsl2": LIMITED,
     "no-managed": dict.fromkeys(("managed", *PAGING), "managedMemory is 0") | ONE_GPU,
 }
 
+# A vGPU has no memory pools either, which no need declares.
+OTHER_SKIPS = {("no-managed", "memory-pool"): "memoryPoolsSupported is 0"}
 
-def assert_as_needs_say(report: Any, unmet: dict[str, str]) -> None:
+
+def assert_as_needs_say(report: Any, machine: str) -> None:
+    unmet = UNMET[machine]
     judged = {scenario["name"]: scenario for scenario in report["runs"][0]["scenarios"]}
     for scenario in catalog():
         outcome = judged[scenario["name"]]
         reasons = [unmet[need] for need in scenario["needs"] if need in unmet]
+        if other := OTHER_SKIPS.get((machine, scenario["name"])):
+            reasons.append(other)
         if reasons:
             assert outcome["verdict"] == "skipped", outcome
             assert reasons[0] in outcome["reason"]
@@ -44,7 +56,7 @@ def test_every_scenario_passes_or_is_skipped(box: Sandbox, machine: str) -> None
     )
     assert (run.code, run.json["verdict"]) == (0, "pass"), run.text
     assert "can starve other work" in run.err
-    assert_as_needs_say(run.json, UNMET[machine])
+    assert_as_needs_say(run.json, machine)
 
 
 @pytest.mark.parametrize("size", [4096, 70_004])

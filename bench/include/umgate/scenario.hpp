@@ -40,6 +40,7 @@ enum class Need {
   oversubscription,  ///< `--allow-oversubscription`, and a GPU with memory of its own.
   copy_engine,       ///< Copies that run beside kernels.
   second_gpu,
+  migration,  ///< Demand paging, and a GPU with memory of its own for pages to move to.
 };
 
 struct ArmDeclaration {
