@@ -20,6 +20,7 @@ using detail::Allocation;
 constexpr std::size_t driver_block = 2U << 20U;
 
 std::size_t managed_limit = 0;
+bool managed_limit_was_given = false;
 std::size_t managed_bytes = 0;
 
 [[noreturn]] void skip_for_memory(const char* call, std::size_t bytes) {
@@ -61,20 +62,38 @@ Allocation allocate_registered(int ordinal, std::size_t bytes) {
           }};
 }
 
-// The only source of memory that can migrate. Prefetch, advice, attachment and discard all need a
-// buffer from here, so at a limit of 0 none of them can be called either.
-Allocation allocate_migrating(int ordinal, Memory memory, std::size_t bytes) {
-  if (managed_limit == 0) throw Skip(managed_limit_is_zero);
-  if (managed_bytes + bytes > managed_limit) {
-    throw Skip("needs more than the managed limit of " + size_text(managed_limit));
+// Every buffer of memory that can migrate passes here first. Prefetch, advice, attachment and
+// discard all need such a buffer, so at a limit of 0 none of them can be called.
+void admit_migrating(int ordinal, Memory memory, std::size_t bytes) {
+  if (managed_limit == 0 || managed_bytes + bytes > managed_limit) {
+    const std::string reason =
+        managed_limit == 0 ? managed_limit_is_zero
+                           : "needs more than the managed limit of " + size_text(managed_limit);
+    if (managed_limit_was_given) throw LeftOut(reason);
+    throw Skip(reason);
   }
   const bool managed = memory == Memory::managed;
   if (attribute_of(ordinal, managed ? cudaDevAttrManagedMemory : cudaDevAttrPageableMemoryAccess) ==
       0) {
     throw Skip(managed ? "needs managed memory" : "needs HMM or ATS");
   }
+}
+
+// Counts `pages` towards the limit until they are released.
+Allocation charged(Allocation pages, std::size_t bytes) {
+  managed_bytes += bytes;
+  auto release = pages.get_deleter();
+  return {pages.release(), [release, bytes](void* pointer) {
+            release(pointer);
+            managed_bytes -= bytes;
+          }};
+}
+
+// The only place where umgate allocates memory that can migrate.
+Allocation allocate_migrating(int ordinal, Memory memory, std::size_t bytes) {
+  admit_migrating(ordinal, memory, bytes);
   Allocation pages;
-  if (managed) {
+  if (memory == Memory::managed) {
     void* pointer = nullptr;
     check_allocation(cudaMallocManaged(&pointer, bytes, cudaMemAttachGlobal), "cudaMallocManaged",
                      bytes);
@@ -86,12 +105,7 @@ Allocation allocate_migrating(int ordinal, Memory memory, std::size_t bytes) {
     pages = {std::aligned_alloc(static_cast<std::size_t>(getpagesize()), bytes), std::free};
     if (!pages) skip_for_memory("aligned_alloc", bytes);
   }
-  managed_bytes += bytes;
-  auto release = pages.get_deleter();
-  return {pages.release(), [release, bytes](void* pointer) {
-            release(pointer);
-            managed_bytes -= bytes;
-          }};
+  return charged(std::move(pages), bytes);
 }
 
 Allocation allocate_any(int ordinal, Memory memory, std::size_t bytes) {
@@ -118,7 +132,10 @@ Allocation allocate_any(int ordinal, Memory memory, std::size_t bytes) {
 
 }  // namespace
 
-void set_managed_limit(std::size_t bytes) { managed_limit = bytes; }
+void set_managed_limit(std::size_t bytes, bool given) {
+  managed_limit = bytes;
+  managed_limit_was_given = given;
+}
 
 void require_host_memory(std::size_t bytes) {
   const std::string text = platform::read_system_file("/proc/meminfo").value_or("");
@@ -140,7 +157,6 @@ bool migrates(Memory memory) {
 }
 
 Allocation allocate(int ordinal, Memory memory, std::size_t bytes) {
-  if (bytes == 0) throw Error("a buffer needs at least one element");
   about_to_block();
   const OnDevice scope(ordinal);
   Allocation allocation = allocate_any(ordinal, memory, bytes);
@@ -149,6 +165,13 @@ Allocation allocate(int ordinal, Memory memory, std::size_t bytes) {
             about_to_block();
             release(pointer);
           }};
+}
+
+Allocation borrow(int ordinal, Memory memory, void* data, std::size_t bytes) {
+  Allocation borrowed(data, [](void* /*data*/) {});
+  if (!migrates(memory)) return borrowed;
+  admit_migrating(ordinal, memory, bytes);
+  return charged(std::move(borrowed), bytes);
 }
 
 }  // namespace umgate

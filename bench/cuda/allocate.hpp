@@ -5,8 +5,9 @@
 namespace umgate {
 
 /// The most bytes of managed and system memory that the process may hold at once. It is 0 until
-/// this is called, so that no path can allocate before the limit is known.
-void set_managed_limit(std::size_t bytes);
+/// this is called, so that no path can allocate before the limit is known. Work that exceeds a
+/// limit which the user has `given` is left out; work that exceeds the machine's is skipped.
+void set_managed_limit(std::size_t bytes, bool given);
 
 /// The reason for which whatever needs managed memory is skipped at a limit of 0.
 inline constexpr const char* managed_limit_is_zero =
@@ -20,5 +21,9 @@ std::size_t whole_blocks(std::size_t bytes);
 
 /// Every allocation that umgate makes. Throws Skip if memory is short or the limit forbids it.
 detail::Allocation allocate(int ordinal, Memory memory, std::size_t bytes);
+
+/// Stands for the user's own memory, and never releases it. Memory that migrates counts towards the
+/// limit meanwhile, and this throws as `allocate` does.
+detail::Allocation borrow(int ordinal, Memory memory, void* data, std::size_t bytes);
 
 }  // namespace umgate

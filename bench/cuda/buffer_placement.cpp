@@ -1,7 +1,9 @@
 // The calls that move a buffer's pages, or say where they belong.
 
 #include <cuda_runtime.h>
+#include <unistd.h>
 
+#include <cstdint>
 #include <utility>
 
 #include <umgate/buffer.hpp>
@@ -32,7 +34,7 @@ AdviceCalls calls_for(Advice advice) {
 }  // namespace
 
 // Every hint starts here, so none reaches CUDA for memory from outside the managed limit.
-cudaMemLocation Buffer::location_for_hint(Place place) const {
+cudaMemLocation UntypedBuffer::location_for_hint(Place place) const {
   if (!migrates(memory_)) throw Error("only managed and system memory can be moved or advised");
   about_to_block();
   cudaMemLocation location{};
@@ -43,22 +45,23 @@ cudaMemLocation Buffer::location_for_hint(Place place) const {
   return location;
 }
 
-void Buffer::prefetch(Place place, const Stream& stream) {
+void UntypedBuffer::prefetch(Place place, const Stream& stream) {
   const cudaMemLocation location = location_for_hint(place);
-  check(cudaMemPrefetchAsync(data(), bytes(), location, 0, stream.get()), "cudaMemPrefetchAsync");
+  check(cudaMemPrefetchAsync(address(), bytes(), location, 0, stream.get()),
+        "cudaMemPrefetchAsync");
 }
 
-void Buffer::advise(Advice advice, Place place) {
+void UntypedBuffer::advise(Advice advice, Place place) {
   const cudaMemLocation location = location_for_hint(place);
-  check(cudaMemAdvise(data(), bytes(), calls_for(advice).set, location), "cudaMemAdvise");
+  check(cudaMemAdvise(address(), bytes(), calls_for(advice).set, location), "cudaMemAdvise");
   advice_.emplace_back(advice, place);
 }
 
-void Buffer::move_to(Place place) {
+void UntypedBuffer::move_to(Place place) {
   device_->synchronize();
   // Advice outlives a prefetch, and under it a prefetch may copy pages or leave them mapped.
   for (const auto& [advice, where] : std::exchange(advice_, {})) {
-    check(cudaMemAdvise(data(), bytes(), calls_for(advice).unset, location_for_hint(where)),
+    check(cudaMemAdvise(address(), bytes(), calls_for(advice).unset, location_for_hint(where)),
           "cudaMemAdvise");
   }
   if (device_->attribute(cudaDevAttrConcurrentManagedAccess) != 0) {
@@ -68,25 +71,30 @@ void Buffer::move_to(Place place) {
   if (place != Place::host) return;
   // After a prefetch that worked, these reads find their pages at home. After one that did nothing
   // they fetch them, so that a broken prefetch cannot leave the next "prefetched" arm resident.
-  const volatile float* elements = data();
-  for (std::size_t i = 0; i < count_; i += page_stride) {
-    [[maybe_unused]] const float touched = elements[i];
+  const auto* contents = static_cast<const volatile char*>(address());
+  for (std::size_t i = 0; i < bytes(); i += page_stride * sizeof(float)) {
+    [[maybe_unused]] const char touched = contents[i];
   }
 }
 
-void Buffer::attach(Place place) {
+void UntypedBuffer::attach(Place place) {
   const bool to_host = location_for_hint(place).type == cudaMemLocationTypeHost;
-  check(cudaStreamAttachMemAsync(device_->stream().get(), data(), 0,
+  check(cudaStreamAttachMemAsync(device_->stream().get(), address(), 0,
                                  to_host ? cudaMemAttachHost : cudaMemAttachGlobal),
         "cudaStreamAttachMemAsync");
 }
 
-void Buffer::discard_and_prefetch(Place place) {
+void UntypedBuffer::discard_and_prefetch(Place place) {
   [[maybe_unused]] cudaMemLocation location = location_for_hint(place);
+  const auto page = static_cast<std::size_t>(getpagesize());
+  if (is_view_ &&
+      (reinterpret_cast<std::uintptr_t>(address()) % page != 0 || bytes() % page != 0)) {
+    throw Error("a view must cover whole pages to be discarded, or data beside it could be lost");
+  }
 #if CUDART_VERSION >= 13000
-  void* pointer = data();
+  void* pointer = address();
   // Unlike a prefetch, a discard is not promised to round to pages.
-  std::size_t size = whole_blocks(bytes());
+  std::size_t size = is_view_ ? bytes() : whole_blocks(bytes());
   std::size_t first_entry = 0;
   check(cudaMemDiscardAndPrefetchBatchAsync(&pointer, &size, 1, &location, &first_entry, 1, 0,
                                             device_->stream().get()),

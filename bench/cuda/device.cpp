@@ -8,12 +8,15 @@
 
 namespace umgate {
 
-Stream::Stream(Device& device)
-    : device_(&device), marker_(make_event(device.ordinal(), cudaEventDisableTiming)) {
+Stream::Stream(Device& device, cudaStream_t adopted)
+    : device_(&device),
+      handle_(adopted),
+      marker_(make_event(device.ordinal(), cudaEventDisableTiming)) {}
+
+Stream::Stream(Device& device) : Stream(device, nullptr) {
   const OnDevice scope(device.ordinal());
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  stream_.reset(stream);
+  check(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  owned_.reset(handle_);
 }
 
 void Stream::synchronize() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
 
 namespace umgate {
@@ -57,9 +58,11 @@ void StreamClock::flush_cache() const {
   device_->stream().synchronize();
 }
 
-StreamClock::Reading StreamClock::time(const std::function<void()>& queue_work, bool hold) {
-  cudaStream_t stream = device_->stream().get();
+StreamClock::Reading StreamClock::time(const Stream& stream,
+                                       const std::function<void()>& queue_work, bool hold) {
+  if (&stream.device() != device_) throw Error("an arm is timed on a stream of the GPU under test");
   auto* gate = static_cast<kernels::Gate*>(static_cast<void*>(gate_.data()));
+  Reading reading;
   blocked = false;
   {
     const Release release;
@@ -67,17 +70,21 @@ StreamClock::Reading StreamClock::time(const std::function<void()>& queue_work, 
       gate->open = 0;
       gate->timed_out = 0;
       closed_gate = gate;
-      check(kernels::hold(gate, hold_timeout_nanoseconds, stream), "launching the hold");
+      check(kernels::hold(gate, hold_timeout_nanoseconds, stream.get()), "launching the hold");
     }
-    check(cudaEventRecord(start_.get(), stream), "cudaEventRecord");
+    check(cudaEventRecord(start_.get(), stream.get()), "cudaEventRecord");
+    const double start = hold ? platform::now() : 0;
     queue_work();
-    check(cudaEventRecord(stop_.get(), stream), "cudaEventRecord");
+    if (closed_gate != nullptr) reading.held_seconds = platform::now() - start;
+    check(cudaEventRecord(stop_.get(), stream.get()), "cudaEventRecord");
   }
-  const bool work_blocked = blocked;
-  device_->stream().synchronize();
+  reading.blocked = blocked;
+  stream.synchronize();
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
-  return {milliseconds / 1e3, work_blocked, hold && gate->timed_out != 0};
+  reading.seconds = milliseconds / 1e3;
+  reading.timed_out = hold && gate->timed_out != 0;
+  return reading;
 }
 
 }  // namespace umgate

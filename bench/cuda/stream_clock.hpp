@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include <umgate/buffer.hpp>
 
@@ -11,11 +10,11 @@ namespace umgate {
 /// this releases the hold.
 void about_to_block();
 
-/// Times work on a device's stream between two events.
+/// Times work on a stream between two events.
 ///
 /// While the host queues the work, the stream can be held by a kernel that waits for a flag. The
 /// first event, the work and the second event then run back to back, and the time is free of the
-/// host's launch overhead, which is 6 to 7% of a vector add on an H100.
+/// host's launch overhead.
 class StreamClock {
  public:
   explicit StreamClock(Device& device);
@@ -29,9 +28,12 @@ class StreamClock {
     bool blocked = false;
     /// The hold ended by itself, so the time may include the host's.
     bool timed_out = false;
+    /// The host's time in `queue_work` while the stream was held, which `seconds` leaves out.
+    double held_seconds = 0;
   };
 
-  Reading time(const std::function<void()>& queue_work, bool hold);
+  /// `stream` belongs to the clock's device. It is idle when this returns.
+  Reading time(const Stream& stream, const std::function<void()>& queue_work, bool hold);
 
  private:
   Device* device_;

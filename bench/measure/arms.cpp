@@ -1,5 +1,7 @@
 #include <umgate/arms.hpp>
 
+#include <charconv>
+
 namespace umgate {
 
 Arm& Arm::prepare(Action action) {
@@ -10,6 +12,11 @@ Arm& Arm::prepare(Action action) {
 Arm& Arm::time(Action action) {
   work_ = std::move(action);
   return *this;
+}
+
+Arm& Arm::time_on(const Stream& stream, Action action) {
+  stream_ = &stream;
+  return time(std::move(action));
 }
 
 Arm& Arm::time_on_host(Action action) {
@@ -43,7 +50,21 @@ Arm& Arm::moves(std::size_t bytes) {
   return *this;
 }
 
-// Last made, first released: a later object may refer to an earlier one.
+std::string Arms::parameter(const std::string& name) const {
+  const auto found = parameters_.find(name);
+  if (found != parameters_.end()) return found->second;
+  throw Error("the parameter '" + name + "' is not declared, or was read outside the body");
+}
+
+std::int64_t Arms::number(const std::string& name) const {
+  const std::string text = parameter(name);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && end == text.data() + text.size()) return value;
+  throw Error("the value '" + text + "' of the parameter '" + name + "' is not an integer");
+}
+
+// Objects are released in reverse order, since a later one may refer to an earlier one.
 Arms::~Arms() {
   arms_.clear();
   while (!owned_.empty()) owned_.pop_back();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +10,7 @@
 #include <umgate/scenario.hpp>
 
 #include "cuda/stream_clock.hpp"
+#include "measure/escaped_work.hpp"
 #include "model/result.hpp"
 
 namespace umgate {
@@ -25,21 +28,46 @@ class Sampler {
   /// Copies the body's notes and omitted arms.
   void describe(Attempt& attempt) const;
 
-  /// Runs each arm once, unheld and unrecorded. That loads its kernels, checks its data, and shows
+  /// Runs an arm once, unheld and unrecorded. That loads its kernels, checks its data, and shows
   /// whether it may be held.
+  void warm_up(Arm& arm);
+  /// The same, for every arm.
   void warm_up();
 
-  /// Seconds.
+  /// The arm's time in seconds. Throws Error if its work escapes the clock.
   double sample(Arm& arm);
 
  private:
-  StreamClock::Reading run_once(Arm& arm, bool hold);
-  StreamClock::Reading time_work(Arm& arm, bool hold);
+  /// What the sampler knows of an arm besides its actions.
+  struct ArmState {
+    /// The full name of the Google Benchmark that it is, if it is one.
+    std::optional<std::string> benchmark;
+    /// It is declared to time the host's part of a call, so the GPU may go on working.
+    bool times_calls = false;
+    /// It has been searched for escaped work, and none was found.
+    bool acquitted = false;
+  };
+
+  struct Outcome {
+    StreamClock::Reading reading;
+    Coverage coverage;
+  };
+
+  void build_arms(const Declaration& scenario);
+  void check_arms(const Declaration& scenario) const;
+  [[nodiscard]] bool is_constant(const Arm& arm) const;
+  Outcome time_work(Arm& arm, bool hold);
+  Outcome run_once(Arm& arm, bool hold, double pause = 0);
+  Outcome run_in_time(Arm& arm, double pause);
+  void check_for_escape(Arm& arm, const Coverage& coverage);
+  double empty_reading();
 
   std::string scenario_;
   bool hold_;
   StreamClock clock_;
   Arms arms_;
+  std::map<std::string, ArmState> states_;
+  std::optional<double> empty_reading_;
 };
 
 }  // namespace umgate

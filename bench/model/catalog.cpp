@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include <umgate/error.hpp>
 
@@ -34,6 +35,46 @@ void check_name(const Declaration& scenario, const std::string& name) {
   }
 }
 
+void check_parameters(const Declaration& scenario) {
+  std::set<std::string> names;
+  for (const auto& [name, values] : scenario.parameters) {
+    check_name(scenario, name);
+    for (const auto& value : values) check_name(scenario, value);
+    if (values.empty() || !names.insert(name).second) {
+      throw InputError("scenario '" + scenario.name + "': the parameter '" + name +
+                       "' must be declared once, with at least one value");
+    }
+  }
+}
+
+ArmDeclaration arm_for(const Combination& combination, ArmDeclaration arm) {
+  arm.name += combination.suffix;
+  for (const auto& [name, value] : combination.values) {
+    const std::string field = "{" + name + "}";
+    for (auto at = arm.benchmark.find(field); at != std::string::npos;
+         at = arm.benchmark.find(field, at + value.size())) {
+      arm.benchmark.replace(at, field.size(), value);
+    }
+  }
+  return arm;
+}
+
+// From here on nothing else needs to know of parameters: each combination has plain arms and
+// ratios.
+Declaration expanded(Declaration scenario) {
+  const auto arms = std::exchange(scenario.arms, {});
+  const auto ratios = std::exchange(scenario.ratios, {});
+  for (const Combination& combination : combinations(scenario)) {
+    for (const auto& arm : arms) scenario.arms.push_back(arm_for(combination, arm));
+    for (RatioDeclaration ratio : ratios) {
+      ratio.numerator = arm_for(combination, ratio.numerator);
+      ratio.denominator = arm_for(combination, ratio.denominator);
+      scenario.ratios.push_back(std::move(ratio));
+    }
+  }
+  return scenario;
+}
+
 Catalog checked_catalog() {
   if (!registry().mistake.empty()) throw InputError(registry().mistake);
   Catalog scenarios = registry().scenarios;
@@ -47,6 +88,7 @@ Catalog checked_catalog() {
     check_name(scenario, scenario.name);
     check_name(scenario, scenario.group);
     claim(scenario.name);
+    check_parameters(scenario);
     for (const auto& arm : scenario.arms) check_name(scenario, arm.name);
     for (const auto& ratio : scenario.ratios) claim(ratio.id());
   }
@@ -102,6 +144,11 @@ Scenario& Scenario::arm(std::string name, Part part) {
   return *this;
 }
 
+Scenario& Scenario::benchmark(std::string arm_name, std::string benchmark_name, Part part) {
+  declaration_.arms.push_back({std::move(arm_name), part, std::move(benchmark_name)});
+  return *this;
+}
+
 Scenario& Scenario::ratio(const std::string& id, std::optional<Part> when_low) {
   for (const auto& numerator : declaration_.arms) {
     for (const auto& denominator : declaration_.arms) {
@@ -131,7 +178,7 @@ Scenario& Scenario::uncalibrated_ratio(const std::string& id) {
 }
 
 Registration::Registration(const Scenario& scenario) {
-  registry().scenarios.push_back(scenario.declaration_);
+  registry().scenarios.push_back(expanded(scenario.declaration_));
   if (!scenario.mistake_.empty()) registry().mistake = scenario.mistake_;
 }
 
@@ -143,6 +190,20 @@ const Catalog& catalog() {
 const Declaration* find_scenario(const Catalog& scenarios, std::string_view name) {
   const auto found = std::ranges::find(scenarios, name, &Declaration::name);
   return found == scenarios.end() ? nullptr : &*found;
+}
+
+std::vector<Combination> combinations(const Declaration& scenario) {
+  std::vector<Combination> all(1);
+  for (const auto& [name, values] : scenario.parameters) {
+    for (const Combination& shorter : std::exchange(all, {})) {
+      for (const auto& value : values) {
+        Combination& longer = all.emplace_back(shorter);
+        longer.values[name] = value;
+        longer.suffix += "-" + value;
+      }
+    }
+  }
+  return all;
 }
 
 std::vector<std::string> labels(const Declaration& scenario) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,16 @@ using Catalog = std::vector<Declaration>;
 const Catalog& catalog();
 
 const Declaration* find_scenario(const Catalog& scenarios, std::string_view name);
+
+/// One value for each of a scenario's parameters.
+struct Combination {
+  std::map<std::string, std::string> values;
+  /// What the names of its arms end in, such as "-64-pinned".
+  std::string suffix;
+};
+
+/// Every combination, in the order declared. A scenario with no parameters has one, which is empty.
+std::vector<Combination> combinations(const Declaration& scenario);
 
 /// The scenario's CTest labels.
 std::vector<std::string> labels(const Declaration& scenario);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
@@ -29,7 +30,10 @@ class Arm {
   /// Times, on the GPU, what `action` queues on the device's stream. The L2 cache is flushed first,
   /// and the stream is held while the work is queued, unless `action` blocks.
   Arm& time(Action action);
-  /// Times `action` itself by the host's clock. It synchronizes if that belongs to the time.
+  /// The same, on another stream of the device. `stream` must live as long as the arms.
+  Arm& time_on(const Stream& stream, Action action);
+  /// Times `action` itself by the host's clock. It must wait for the GPU work that it queues,
+  /// unless the arm is declared `Part::calls` or `Part::staging`.
   Arm& time_on_host(Action action);
   /// Untimed, after the work: a check besides those of the workloads. It throws DataError.
   Arm& verify(Action action);
@@ -52,6 +56,7 @@ class Arm {
   Action prepare_;
   Action work_;
   Action verify_;
+  const Stream* stream_ = nullptr;
   bool on_host_ = false;
   bool holdable_ = true;
   double constant_ = 0;
@@ -85,11 +90,18 @@ class Arms {
   }
 
   /// Each declared arm is either added or omitted.
-  Arm& add(std::string name) { return arms_.emplace_back(std::move(name)); }
+  Arm& add(std::string name) { return arms_.emplace_back(std::move(name) + suffix_); }
   /// This machine cannot run the arm. Its ratios are "not measured", for this reason.
-  void omit(const std::string& name, std::string reason) { omitted_[name] = std::move(reason); }
-  /// A remark that goes into the result.
+  void omit(const std::string& name, std::string reason) {
+    omitted_[name + suffix_] = std::move(reason);
+  }
+  /// A note that goes into the result.
   void note(std::string text) { notes_.push_back(std::move(text)); }
+
+  /// The value of a parameter in this run of the body. Actions run later, so they need a copy.
+  [[nodiscard]] std::string parameter(const std::string& name) const;
+  /// The same, for a parameter whose values are integers.
+  [[nodiscard]] std::int64_t number(const std::string& name) const;
 
   [[nodiscard]] Device& device() const { return *device_; }
   /// Bytes a second each way that the PCIe link could carry, or 0 where that is not known. Ask
@@ -105,6 +117,8 @@ class Arms {
   std::deque<Arm> arms_;
   std::map<std::string, std::string> omitted_;
   std::vector<std::string> notes_;
+  std::map<std::string, std::string> parameters_;
+  std::string suffix_;
 };
 
 }  // namespace umgate

@@ -34,12 +34,15 @@ class Checks;
 
 class Device;
 
-/// Owns a non-blocking stream.
+/// A CUDA stream on one device.
 class Stream {
  public:
+  /// Creates a non-blocking stream, and owns it.
   explicit Stream(Device& device);
+  /// Adopts one of yours, or the default stream. It stays yours, and must outlive this object.
+  Stream(Device& device, cudaStream_t adopted);
 
-  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  [[nodiscard]] cudaStream_t get() const { return handle_; }
   [[nodiscard]] Device& device() const { return *device_; }
 
   void synchronize() const;
@@ -56,7 +59,8 @@ class Stream {
 
  private:
   Device* device_;
-  detail::Owned<cudaStream_t> stream_;
+  cudaStream_t handle_;
+  detail::Owned<cudaStream_t> owned_;
   detail::Owned<cudaEvent_t> marker_;
 };
 
@@ -70,10 +74,10 @@ class Device {
   ~Device();
 
   [[nodiscard]] int ordinal() const { return ordinal_; }
-  /// Floats a buffer.
+  /// The number of floats in a buffer of `--size` bytes.
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] std::size_t bytes() const { return count_ * sizeof(float); }
-  /// The stream that arms are timed on.
+  /// The stream that arms are timed on, unless they name another.
   [[nodiscard]] const Stream& stream() const { return stream_; }
   /// The second GPU, in a scenario that needs one.
   [[nodiscard]] Device& peer() const;

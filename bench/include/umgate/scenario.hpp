@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace umgate {
@@ -46,6 +49,13 @@ enum class Need {
 struct ArmDeclaration {
   std::string name;
   Part part = Part::other;
+  /// The name of the Google Benchmark that this arm is. Empty for an arm that the body adds.
+  std::string benchmark = {};
+};
+
+struct ParameterDeclaration {
+  std::string name;
+  std::vector<std::string> values;
 };
 
 struct RatioDeclaration {
@@ -72,6 +82,8 @@ struct Declaration {
   bool sized = true;
   int revision = 1;
   std::vector<Need> needs;
+  std::vector<ParameterDeclaration> parameters;
+  /// Once registered, there is one of each arm and ratio for each combination of values.
   std::vector<ArmDeclaration> arms;
   std::vector<RatioDeclaration> ratios;
   void (*body)(Arms&) = nullptr;
@@ -83,6 +95,8 @@ class Scenario {
   /// `body` sets the arms up; it runs once in each measuring process. The CTest test is
   /// `umgate.<name>`. Names of scenarios, groups and arms hold letters, digits, `-` and `_`.
   Scenario(std::string name, void (*body)(Arms&));
+  /// A scenario whose arms are all benchmarks needs no body.
+  explicit Scenario(std::string name) : Scenario(std::move(name), nullptr) {}
 
   /// One sentence for `umgate list`.
   Scenario& about(std::string text);
@@ -95,7 +109,31 @@ class Scenario {
   /// Raise it when a change moves the ratios: older calibrations are then set aside.
   Scenario& revision(int number);
   Scenario& needs(Need need);
+  /// The body runs once for each value, an integer or a name, and each arm and ratio exists once
+  /// for each: with the value 64, the ratio "a/b" is "a-64/b-64". Several parameters give every
+  /// combination.
+  template <typename T>
+  Scenario& parameter(std::string name, const std::vector<T>& values) {
+    std::vector<std::string> texts;
+    for (const T& value : values) {
+      if constexpr (std::is_integral_v<T>) {
+        texts.push_back(std::to_string(value));
+      } else {
+        texts.emplace_back(value);
+      }
+    }
+    declaration_.parameters.push_back({std::move(name), std::move(texts)});
+    return *this;
+  }
+  template <typename T>
+  Scenario& parameter(std::string name, std::initializer_list<T> values) {
+    return parameter(std::move(name), std::vector<T>(values));
+  }
   Scenario& arm(std::string name, Part part = Part::other);
+  /// An arm that is a `BENCHMARK()` linked into the program, which the body does not add.
+  /// `benchmark_name` is as Google Benchmark lists it, with or without endings such as
+  /// "/manual_time". In it, "{count}" stands for the value of the parameter "count".
+  Scenario& benchmark(std::string arm_name, std::string benchmark_name, Part part = Part::other);
   /// `id` is "numerator/denominator", both declared by `arm` before. No two scenarios share one.
   Scenario& ratio(const std::string& id, std::optional<Part> when_low = std::nullopt);
   /// A ratio that follows the speed of the host's CPU and memory. On a shared host that drifts by
