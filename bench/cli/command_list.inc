@@ -4,6 +4,7 @@
 UMGATE_COMMAND(info)
 UMGATE_COMMAND(run)
 UMGATE_COMMAND(calibrate)
+UMGATE_COMMAND(benchmark)
 UMGATE_COMMAND(accept)
 
 // Commands that explain the gate.

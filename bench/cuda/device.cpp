@@ -76,7 +76,13 @@ void Device::enable_peer_access() const {
     check(cudaDeviceCanAccessPeer(&possible, from, to), "cudaDeviceCanAccessPeer");
     if (possible == 0) throw Skip("needs two GPUs that can access each other's memory");
     const OnDevice scope(from);
-    check(cudaDeviceEnablePeerAccess(to, 0), "cudaDeviceEnablePeerAccess");
+    const cudaError_t status = cudaDeviceEnablePeerAccess(to, 0);
+    // The body runs again for each value of a parameter, and each size.
+    if (status == cudaErrorPeerAccessAlreadyEnabled) {
+      cudaGetLastError();
+    } else {
+      check(status, "cudaDeviceEnablePeerAccess");
+    }
   }
 }
 

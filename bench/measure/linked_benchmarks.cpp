@@ -3,7 +3,6 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <sstream>
 #include <string_view>
@@ -48,15 +47,6 @@ class Collector : public benchmark::BenchmarkReporter {
   std::ostringstream complaints_;
 };
 
-// Flags are the only way to these settings in every version.
-void set_benchmark_flag(std::string flag) {
-  // Google Benchmark keeps the pointer to the program's name.
-  static std::string program = "umgate";
-  std::array<char*, 3> words = {program.data(), flag.data(), nullptr};
-  int count = 2;
-  benchmark::Initialize(&count, words.data());
-}
-
 std::string regex_literal(std::string_view text) {
   constexpr std::string_view special = R"(.[\()*+?{|^$)";
   std::string escaped;
@@ -96,11 +86,21 @@ std::size_t bytes_of(const BenchmarkRun& run) {
 
 }  // namespace
 
+void set_benchmark_flags(std::vector<std::string> flags) {
+  // Google Benchmark keeps the pointer to the program's name.
+  static std::string program = "umgate";
+  std::vector<char*> words = {program.data()};
+  for (std::string& flag : flags) words.push_back(flag.data());
+  auto count = static_cast<int>(words.size());
+  benchmark::Initialize(&count, words.data());
+  if (count > 1) throw InputError(std::string("Google Benchmark does not take ") + words[1]);
+}
+
 std::vector<std::string> list_benchmarks(const std::string& filter) {
   Collector collector;
-  set_benchmark_flag("--benchmark_list_tests=true");
+  set_benchmark_flags({"--benchmark_list_tests=true"});
   benchmark::RunSpecifiedBenchmarks(&collector, filter);
-  set_benchmark_flag("--benchmark_list_tests=false");
+  set_benchmark_flags({"--benchmark_list_tests=false"});
   std::vector<std::string> names;
   for (std::string name; std::getline(collector.listing, name);) names.push_back(name);
   return names;
@@ -128,7 +128,7 @@ std::string find_benchmark(const std::string& name) {
 
 BenchmarkReading run_benchmark(const std::string& full_name) {
   Collector collector;
-  set_benchmark_flag(least_time_flag);
+  set_benchmark_flags({least_time_flag});
   benchmark::RunSpecifiedBenchmarks(&collector, filter_for({full_name}));
   BenchmarkReading reading;
   std::vector<double> times;

@@ -8,6 +8,10 @@
 
 namespace umgate {
 
+/// Gives Google Benchmark flags such as "--benchmark_repetitions=3". Throws InputError for one that
+/// it does not take.
+void set_benchmark_flags(std::vector<std::string> flags);
+
 /// The full names of the benchmarks that one of Google Benchmark's filters selects.
 std::vector<std::string> list_benchmarks(const std::string& filter);
 

@@ -12,6 +12,7 @@
 #include "measure/gpu_lock.hpp"
 #include "measure/needs.hpp"
 #include "measure/rounds.hpp"
+#include "measure/stage.hpp"
 #include "measure/watch.hpp"
 
 namespace umgate {
@@ -42,10 +43,10 @@ void lock_all(const std::set<std::string>& uuids, double wait,
 }
 
 // The second GPU is not the one under test, so that others have filled or reserved it is no error.
-void open_peer(std::optional<Device>& device, const Gpu& second, std::size_t size) {
+std::unique_ptr<Device> open_peer(const Gpu& second, std::size_t size) {
   try {
     make_current(second);
-    device.emplace(second.ordinal, size);
+    return std::make_unique<Device>(second.ordinal, size);
   } catch (const NoKernels&) {
     throw Skip("needs a second GPU that this build has kernels for, and has only a " + second.name);
   } catch (const CudaError& failure) {
@@ -138,81 +139,11 @@ Session::Machine& Session::machine() {
   return *machine_;
 }
 
-void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undecided,
-                             Attempt& attempt) {
-  const Settings& settings = settings_;
-  const auto& gpus = machine().gpus;
-  const Gpu& chosen = machine().chosen;
-  const Monitor& monitor = machine().monitor;
-  attempt.facts = machine().facts;
-  check_needs(scenario, gpus, attempt.facts, settings);
+// Checks the needs and takes the locks. Returns the second GPU, which is the first again for a
+// scenario that needs only one.
+const Gpu& Session::admit(const Declaration& scenario) {
+  Machine& known = machine();
+  check_needs(scenario, known.gpus, known.facts, settings_);
   // Under confidential computing the driver turns pinned memory into managed memory, which the
   // managed limit could not count.
-  if (monitor.confidential())
-    throw Skip("confidential computing is on, which umgate does not support");
-
-  const bool paired = std::ranges::count(scenario.needs, Need::second_gpu) > 0;
-  const Gpu& second = paired ? *choose_peer(gpus, chosen) : chosen;
-  lock_all({chosen.uuid, second.uuid}, settings.wait, machine().locks);
-  std::optional<Monitor> peer_monitor;
-  std::vector<const Monitor*> monitors = {&monitor};
-  if (paired) monitors.push_back(&peer_monitor.emplace(second.pci_address));
-  // A scenario that only checks data is not affected by neighbours, and does not wait for them.
-  const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings.time_limited);
-  std::optional<Watch> watch;
-  if (timed) watch.emplace(std::move(monitors), settings, attempt);
-
-  std::optional<Device> peer_device;
-  if (paired) open_peer(peer_device, second, attempt.size);
-  make_current(chosen);
-  Device device(chosen.ordinal, attempt.size, paired ? &*peer_device : nullptr);
-  set_managed_limit(choose_managed_limit(device, paired ? *peer_device : device, settings));
-  // Where the host and the GPU are coherent, PCIe is not the path that data takes.
-  const bool pcie = !chosen.host_tables && !chosen.integrated;
-  Sampler sampler(
-      scenario, device, [&] { return pcie ? monitor.peak_link_rate() : 0; }, settings.hold);
-  sampler.describe(attempt);
-  sampler.warm_up();
-  if (scenario.arms.empty()) return;
-  if (!timed) throw LeftOut(timing_is_limited);
-  if (!settings.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
-  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings, undecided, attempt);
-}
-
-Attempt Session::measure(const Declaration& scenario, std::size_t size,
-                         const Undecided& undecided) {
-  Attempt attempt;
-  attempt.scenario = scenario;
-  attempt.size = size;
-  attempt.processes.emplace_back();
-  record_outcome(attempt, [&] {
-    measure_on_gpu(scenario, undecided, attempt);
-    // Everything has been released by now, and a release that failed shows here.
-    check_direct_calls();
-  });
-  return attempt;
-}
-
-Inspection Session::inspect() {
-  Inspection inspection;
-  record_outcome(inspection, [&] { inspection.facts = machine().facts; });
-  return inspection;
-}
-
-// Pages that migrate and access between GPUs leave state in the driver, and a user's own scenario
-// may leave anything. Those get a process each, as they do under CTest.
-bool may_share_process(const Declaration& scenario) {
-  return (scenario.group == "transfer" || scenario.group == "addressing") &&
-         std::ranges::all_of(scenario.needs, [](Need need) { return need == Need::copy_engine; });
-}
-
-std::optional<OwnResult> foreseen_skip(const Declaration& scenario, const Settings& settings,
-                                       const OwnResult& machine) {
-  OwnResult skip = machine;
-  if (skip.facts.contains(fact::link_loaded)) skip.facts[fact::link_loaded] = unknown;
-  if (machine.status == Status::no_gpu || machine.status == Status::error) return skip;
-  record_outcome(skip, [&] { check_known_needs(scenario, machine.facts, settings); });
-  return skip.status == Status::complete ? std::nullopt : std::optional(std::move(skip));
-}
-
-}  // namespace umgate
+  if (known.monitor.confidential())

@@ -9,6 +9,9 @@
 
 namespace umgate {
 
+struct Gpu;
+struct Stage;
+
 /// Whether more rounds could still change the verdict on what has been measured so far.
 using Undecided = std::function<bool(const Attempt&)>;
 
@@ -16,7 +19,8 @@ using Undecided = std::function<bool(const Attempt&)>;
 /// its first measurement on it holds the GPU's lock, because the process then has a CUDA context,
 /// which another umgate would take for a neighbour.
 ///
-/// A skip or an error is returned in the result's status. Only bad usage throws.
+/// `measure` and `inspect` return a skip or an error in the result's status, and throw only for bad
+/// usage.
 class Session {
  public:
   explicit Session(Settings settings);
@@ -31,10 +35,20 @@ class Session {
   /// Reads the facts of the machine, without making a CUDA context.
   Inspection inspect();
 
+  /// Checks the scenario's needs, locks its GPUs and makes the first one current. Throws Skip.
+  void reserve(const Declaration& scenario);
+
+  /// The same, and runs its body, for a caller that takes the samples itself. The stage must not
+  /// outlive the session.
+  std::unique_ptr<Stage> set_up(const Declaration& scenario, std::size_t size);
+
  private:
   struct Machine;
 
   Machine& machine();
+  const Gpu& admit(const Declaration& scenario);
+  std::unique_ptr<Stage> set_up_with(const Gpu& second, const Declaration& scenario,
+                                     std::size_t size);
   void measure_on_gpu(const Declaration& scenario, const Undecided& undecided, Attempt& attempt);
 
   Settings settings_;

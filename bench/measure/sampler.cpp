@@ -1,5 +1,6 @@
 #include "measure/sampler.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -65,7 +66,7 @@ void Sampler::build_arms(const Declaration& scenario) {
     ArmState& state = states_[declared.name];
     state.times_calls = declared.part == Part::calls || declared.part == Part::staging;
     if (declared.benchmark.empty() || arms_.omitted_.contains(declared.name)) continue;
-    state.benchmark = find_benchmark(declared.benchmark);
+    state.benchmark = declared.benchmark;
     arms_.add(declared.name).on_host_ = true;
   }
 }
@@ -97,6 +98,12 @@ std::vector<Arm*> Sampler::arms() {
   return all;
 }
 
+Arm& Sampler::arm_named(const std::string& name) {
+  const auto found = std::ranges::find(arms_.arms_, name, &Arm::name);
+  if (found == arms_.arms_.end()) throw Skip(arms_.omitted_.at(name));
+  return *found;
+}
+
 std::string Sampler::entry_name(const Arm& arm) const { return scenario_ + ":" + arm.name(); }
 
 void Sampler::describe(Attempt& attempt) const {
@@ -105,6 +112,7 @@ void Sampler::describe(Attempt& attempt) const {
 }
 
 void Sampler::warm_up(Arm& arm) {
+  if (auto& benchmark = states_.at(arm.name()).benchmark) benchmark = find_benchmark(*benchmark);
   if (!is_constant(arm) && run_once(arm, false).reading.blocked) arm.holdable_ = false;
 }
 

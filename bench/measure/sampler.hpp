@@ -23,6 +23,8 @@ class Sampler {
           bool hold);
 
   [[nodiscard]] std::vector<Arm*> arms();
+  /// A declared arm. Throws Skip, with the body's reason, if it was omitted.
+  [[nodiscard]] Arm& arm_named(const std::string& name);
   [[nodiscard]] std::string entry_name(const Arm& arm) const;
 
   /// Copies the body's notes and omitted arms.
@@ -40,7 +42,7 @@ class Sampler {
  private:
   /// What the sampler knows of an arm besides its actions.
   struct ArmState {
-    /// The full name of the Google Benchmark that it is, if it is one.
+    /// The name of the Google Benchmark that it is, if it is one. The warm-up makes it whole.
     std::optional<std::string> benchmark;
     /// It is declared to time the host's part of a call, so the GPU may go on working.
     bool times_calls = false;

@@ -232,8 +232,9 @@ def test_own_scenarios_from_two_directories(box: Sandbox, tree: Path) -> None:
     assert "1 tests failed out of 1" in ctest(box, "-L", "two-group").out
 
 
-def test_example_builds_on_the_installed_package(box: Sandbox, tree: Path) -> None:
-    shutil.copytree(SOURCE / "examples/own-scenario", box.folder / "parent/example")
+def test_first_releases_example_builds_on_the_installed_package(box: Sandbox, tree: Path) -> None:
+    """api-1 is that release's examples/own-scenario. It must never be edited."""
+    shutil.copytree(SOURCE / "tests/system/api-1", box.folder / "parent/example")
     build(box, tree, "add_subdirectory(example)")
     run = ctest(box, "-L", "unified-memory")
     assert run.code == 0, run.text
@@ -277,3 +278,82 @@ def test_subproject_changes_nothing_of_the_parent(box: Sandbox) -> None:
     assert box.call("cmake", "--install", folder, "--prefix", "prefix").code == 0
     assert not (box.folder / "prefix").exists()
     assert "1 tests failed out of 1" in ctest(box).out, "nothing is built yet"
+
+
+@pytest.fixture(scope="module")
+def own_code(tree: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The build of a project with parameters and with linked benchmarks."""
+    box = Sandbox(tmp_path_factory.mktemp("own-code"))
+    build(box, tree, f'add_subdirectory("{SOURCE}/tests/system/own-code" own)')
+    return box.folder / "the build"
+
+
+def own(box: Sandbox, folder: Path, *words: object, **variables: object) -> Outcome:
+    return box.call(folder / "umgate/bin/umgate-sim", *words, **{**SIMULATED, **variables})
+
+
+def test_a_ratio_for_each_combination_of_parameters(box: Sandbox, own_code: Path) -> None:
+    run = own(box, own_code, "run", "pieces", "--format", "json")
+    assert run.code == 0, run.text
+    assert len(run.json["ratios"]) == 4
+    for count in (2, 4):
+        ratio = run.ratio(f"several-{count}-pinned/single-{count}-pinned")
+        assert ratio["value"] == pytest.approx(count, rel=0.1)
+    assert "too slow" in json.dumps(run.ratio("several-4-pageable/single-4-pageable"))
+
+
+@pytest.mark.parametrize(("value", "complaint"), [("", "at least one value"), ("a/b", "'a/b'")])
+def test_a_bad_parameter(box: Sandbox, own_code: Path, value: str, complaint: str) -> None:
+    run = own(box, own_code, "list", VALUE=value)
+    assert (run.code, complaint in run.err) == (2, True)
+
+
+def test_a_linked_benchmark_is_calibrated_and_gated(box: Sandbox, own_code: Path) -> None:
+    run = own(box, own_code, "run", "table", "--format", "json", BENCHMARK_FILTER="none")
+    assert run.ratio("lookup-100/spin-100")["value"] == pytest.approx(1, rel=0.05)
+    assert run.ratio("lookup-1000/spin-1000")["value"] == pytest.approx(10, rel=0.05)
+    samples = json.loads((box.folder / "umgate-results/latest/table.json").read_text())
+    firsts = {row["name"] for row in samples["benchmarks"][::4]}
+    assert len(firsts) > 1, "the rounds are shuffled"
+
+    calibrated = own(box, own_code, "calibrate", "--scenarios", "table", "--output", "c.toml")
+    assert calibrated.code == 0, calibrated.text
+    gate = {"folder": own_code, "thresholds": box.folder / "c.toml", "patience": 0}
+    assert ctest(box, "-R", "table", **gate).code == 0
+    assert "umgate.table (Failed)" in ctest(box, "-R", "table", TABLE_LOSS=1.2, **gate).out
+
+
+def test_a_benchmark_that_reports_only_statistics(box: Sandbox, own_code: Path) -> None:
+    run = own(box, own_code, "run", "chosen", "--format", "json", CHOSEN="repeated<char*>")
+    assert run.ratio("chosen/reference")["value"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "text"),
+    [
+        ("plain", 0, "chosen/reference"),
+        ("threaded/threads:2", 0, "chosen/reference"),
+        ("threaded", 3, "names several benchmarks"),
+        ("brokn", 3, "did you mean 'broken'"),
+        ("broken", 3, "the table is missing"),
+        ("unfinished", 3, "work escaped the clock"),
+    ],
+)
+def test_a_benchmark_by_its_name(
+    box: Sandbox, own_code: Path, name: str, code: int, text: str
+) -> None:
+    run = own(box, own_code, "run", "chosen", "--max-time", 0, CHOSEN=name)
+    assert (run.code, text in " ".join(run.out.split())) == (code, True), run.text
+
+
+def test_linked_benchmarks_are_offered_if_their_needs_are_met(box: Sandbox, own_code: Path) -> None:
+    words = ("benchmark", "table", "migrating")
+    run = own(box, own_code, *words, "--benchmark_out=out.json", "--benchmark_min_time=0.001")
+    assert (run.code, "migrating ran" in run.out) == (0, True)
+    saved = json.loads((box.folder / "out.json").read_text())["benchmarks"]
+    assert [row["name"].removesuffix("/manual_time") for row in saved] == [
+        *("Table/Lookup/100", "Table/Lookup/1000", "migrating/iterations:1"),
+        *("table:spin-100", "table:spin-1000"),
+    ]
+    run = own(box, own_code, "benchmark", "migrating", managed_limit=0)
+    assert (run.code, "migrating ran" in run.out) == (77, False)
