@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
@@ -22,6 +23,10 @@ constexpr std::size_t driver_block = 2U << 20U;
 std::size_t managed_limit = 0;
 bool managed_limit_was_given = false;
 std::size_t managed_bytes = 0;
+
+// Set only inside PinnedSpares::serve.
+std::vector<Allocation>* spare_blocks = nullptr;
+std::size_t spare_bytes = 0;
 
 [[noreturn]] void skip_for_memory(const char* call, std::size_t bytes) {
   throw Skip(std::string("needs more memory: ") + call + " could not give " + size_text(bytes));
@@ -44,6 +49,24 @@ Allocation allocate_pinned(std::size_t bytes, unsigned flags) {
   void* pointer = nullptr;
   check_allocation(cudaHostAlloc(&pointer, bytes, flags), "cudaHostAlloc", bytes);
   return {pointer, cudaFreeHost};
+}
+
+Allocation allocate_plain_pinned(std::size_t bytes) {
+  const auto served = [bytes] { return spare_blocks != nullptr && bytes == spare_bytes; };
+  Allocation block;
+  if (served() && !spare_blocks->empty()) {
+    block = std::move(spare_blocks->back());
+    spare_blocks->pop_back();
+  } else {
+    block = allocate_pinned(bytes, cudaHostAllocDefault);
+  }
+  return {block.release(), [served](void* pointer) {
+            Allocation released(pointer, cudaFreeHost);
+            // Freeing would have waited for the work that still uses the block.
+            if (served() && cudaDeviceSynchronize() == cudaSuccess) {
+              spare_blocks->push_back(std::move(released));
+            }
+          }};
 }
 
 Allocation allocate_registered(int ordinal, std::size_t bytes) {
@@ -116,7 +139,7 @@ Allocation allocate_any(int ordinal, Memory memory, std::size_t bytes) {
       return {pointer, cudaFree};
     }
     case Memory::pinned:
-      return allocate_pinned(bytes, cudaHostAllocDefault);
+      return allocate_plain_pinned(bytes);
     case Memory::portable:
       return allocate_pinned(bytes, cudaHostAllocPortable);
     case Memory::write_combined:
@@ -172,6 +195,19 @@ Allocation borrow(int ordinal, Memory memory, void* data, std::size_t bytes) {
   if (!migrates(memory)) return borrowed;
   admit_migrating(ordinal, memory, bytes);
   return charged(std::move(borrowed), bytes);
+}
+
+void PinnedSpares::serve(std::size_t bytes, const std::function<void()>& work) {
+  if (std::exchange(bytes_, bytes) != bytes) blocks_.clear();
+  spare_blocks = &blocks_;
+  spare_bytes = bytes;
+  try {
+    work();
+  } catch (...) {
+    spare_blocks = nullptr;
+    throw;
+  }
+  spare_blocks = nullptr;
 }
 
 }  // namespace umgate

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
+#include <vector>
+
 #include <umgate/buffer.hpp>
 
 namespace umgate {
@@ -25,5 +29,18 @@ detail::Allocation allocate(int ordinal, Memory memory, std::size_t bytes);
 /// Stands for the user's own memory, and never releases it. Memory that migrates counts towards the
 /// limit meanwhile, and this throws as `allocate` does.
 detail::Allocation borrow(int ordinal, Memory memory, void* data, std::size_t bytes);
+
+/// Pinned blocks that one scenario has finished with, for the next one in the same process. Pinning
+/// a buffer takes as long as thirty copies of it.
+class PinnedSpares {
+ public:
+  /// While `work` runs, plain pinned buffers of `bytes` are taken from the spares and released into
+  /// them. It is for setting a scenario up and down: an arm may be timing the pinning itself.
+  void serve(std::size_t bytes, const std::function<void()>& work);
+
+ private:
+  std::size_t bytes_ = 0;
+  std::vector<detail::Allocation> blocks_;
+};
 
 }  // namespace umgate

@@ -128,6 +128,7 @@ struct Session::Machine {
   Monitor monitor;
   Facts facts;
   std::map<std::string, Descriptor> locks;
+  PinnedSpares spares;
 };
 
 Session::Session(Settings settings) : settings_(std::move(settings)) {}
@@ -146,4 +147,4 @@ const Gpu& Session::admit(const Declaration& scenario) {
   check_needs(scenario, known.gpus, known.facts, settings_);
   // Under confidential computing the driver turns pinned memory into managed memory, which the
   // managed limit could not count.
-  if (known.monitor.confidential())
+  if (known.monitor.confidential()) 

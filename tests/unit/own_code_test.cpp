@@ -13,6 +13,7 @@
 #include <umgate/umgate.hpp>
 
 #include "cuda/allocate.hpp"
+#include "cuda/platform.hpp"
 #include "measure/escaped_work.hpp"
 #include "measure/sampler.hpp"
 
@@ -250,6 +251,23 @@ TEST_F(OwnCode, OnlyALimitThatTheUserGaveLeavesWorkOut) {
   };
   EXPECT_EQ(left_out(true), true);
   EXPECT_EQ(left_out(false), false);
+}
+
+TEST_F(OwnCode, PinnedMemoryIsReusedBetweenScenariosAndNeverInAnArm) {
+  const auto seconds_to_pin = [&](Memory kind = Memory::pinned) {
+    const double start = platform::now();
+    const Buffer buffer(device, kind);
+    return platform::now() - start;
+  };
+  const double fresh = seconds_to_pin();
+  PinnedSpares spares;
+  spares.serve(own_bytes, seconds_to_pin);
+  EXPECT_GT(seconds_to_pin(), 0.9 * fresh);
+  spares.serve(own_bytes, [&] {
+    EXPECT_LT(seconds_to_pin(), 0.1 * fresh);
+    EXPECT_GT(seconds_to_pin(Memory::write_combined), 0.9 * fresh);
+    EXPECT_NE(Buffer(device, Memory::pinned).data(), Buffer(device, Memory::pinned).data());
+  });
 }
 
 }  // namespace
