@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -57,6 +58,8 @@ Allocation allocate_plain_pinned(std::size_t bytes) {
   if (served() && !spare_blocks->empty()) {
     block = std::move(spare_blocks->back());
     spare_blocks->pop_back();
+    // What the last scenario left there must not pass for this one's result.
+    std::memset(block.get(), 0, bytes);
   } else {
     block = allocate_pinned(bytes, cudaHostAllocDefault);
   }

@@ -25,7 +25,7 @@ constexpr double least_call = 2e-6;
 constexpr double event_jitter = 1e-6;
 constexpr double longest_empty_reading = 20e-6;
 
-bool outlasts_clock(const Coverage& run) {
+bool outlasts_clock(const ClockedRun& run) {
   return run.afterwards > idle_wait + tolerated_tail * run.timed;
 }
 
@@ -34,20 +34,20 @@ bool dwarfs(double held, double busy) {
 }
 
 // The second test needs a reading of the empty stream, so the first spares ordinary arms that.
-bool leaves_stream_idle(const Coverage& run, const EscapeTrials& trials) {
+bool leaves_stream_idle(const ClockedRun& run, const EscapeTrials& trials) {
   return dwarfs(run.held, run.timed - longest_empty_reading) &&
          dwarfs(run.held, run.timed - trials.empty_reading() - event_jitter);
 }
 
 // Work that is still running ends by itself during a pause. A wait that is slow for another reason
 // is just as slow after one. Runs with and without a pause take turns, so that both meet any noise.
-std::optional<std::string> find_running_work(const Coverage& first, const EscapeTrials& trials,
+std::optional<std::string> find_running_work(const ClockedRun& first, const EscapeTrials& trials,
                                              bool on_stream) {
   if (!outlasts_clock(first)) return std::nullopt;
-  Coverage least = first;
+  ClockedRun least = first;
   std::vector<double> after_pause;
   for (int trial = 0; trial < escape_trials; ++trial) {
-    const Coverage run = trials.run(0);
+    const ClockedRun run = trials.run(0);
     if (!outlasts_clock(run)) return std::nullopt;
     if (run.afterwards < least.afterwards) least = run;
     after_pause.push_back(trials.run(least.afterwards).afterwards);
@@ -64,12 +64,12 @@ std::optional<std::string> find_running_work(const Coverage& first, const Escape
 
 // An action that waits for its work on another stream leaves nothing running. But it takes long,
 // while the held stream gets next to nothing to do.
-std::optional<std::string> find_finished_work(const Coverage& first, const EscapeTrials& trials) {
+std::optional<std::string> find_finished_work(const ClockedRun& first, const EscapeTrials& trials) {
   if (!leaves_stream_idle(first, trials)) return std::nullopt;
   double held = first.held;
   std::vector<double> timed = {first.timed};
   for (int trial = 0; trial < escape_trials; ++trial) {
-    const Coverage run = trials.run(0);
+    const ClockedRun run = trials.run(0);
     held = std::min(held, run.held);
     timed.push_back(run.timed);
     if (!leaves_stream_idle({.timed = median(timed), .held = held}, trials)) return std::nullopt;
@@ -84,11 +84,11 @@ std::optional<std::string> find_finished_work(const Coverage& first, const Escap
 
 }  // namespace
 
-bool may_have_escaped(const Coverage& run, const EscapeTrials& trials) {
+bool may_have_escaped(const ClockedRun& run, const EscapeTrials& trials) {
   return outlasts_clock(run) || leaves_stream_idle(run, trials);
 }
 
-std::optional<std::string> find_escape(const Coverage& first, const EscapeTrials& trials,
+std::optional<std::string> find_escape(const ClockedRun& first, const EscapeTrials& trials,
                                        bool on_stream) {
   auto running = find_running_work(first, trials, on_stream);
   return running ? running : find_finished_work(first, trials);

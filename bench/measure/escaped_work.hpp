@@ -11,7 +11,7 @@
 namespace umgate {
 
 /// What one run of an arm shows, in seconds.
-struct Coverage {
+struct ClockedRun {
   /// What the arm's clock counted.
   double timed = 0;
   /// The host's time in the action while its stream was held; or 0.
@@ -23,16 +23,16 @@ struct Coverage {
 /// How the search runs the arm and its clock.
 struct EscapeTrials {
   /// Runs the arm again, and waits this long after the clock stops before it looks at the GPU.
-  std::function<Coverage(double pause)> run;
+  std::function<ClockedRun(double pause)> run;
   /// What a held stream's clock reads with no work on it.
   std::function<double()> empty_reading;
 };
 
 /// Whether a run is reason enough for `find_escape`. It costs nothing for nearly every arm.
-bool may_have_escaped(const Coverage& run, const EscapeTrials& trials);
+bool may_have_escaped(const ClockedRun& run, const EscapeTrials& trials);
 
 /// Runs the arm again until it is acquitted, or else says what escapes and how to mend that.
-std::optional<std::string> find_escape(const Coverage& first, const EscapeTrials& trials,
+std::optional<std::string> find_escape(const ClockedRun& first, const EscapeTrials& trials,
                                        bool on_stream);
 
 }  // namespace umgate

@@ -147,4 +147,107 @@ const Gpu& Session::admit(const Declaration& scenario) {
   check_needs(scenario, known.gpus, known.facts, settings_);
   // Under confidential computing the driver turns pinned memory into managed memory, which the
   // managed limit could not count.
-  if (known.monitor.confidential()) 
+  if (known.monitor.confidential())
+    throw Skip("confidential computing is on, which umgate does not support");
+
+  const bool paired = std::ranges::count(scenario.needs, Need::second_gpu) > 0;
+  const Gpu& second = paired ? *choose_peer(known.gpus, known.chosen) : known.chosen;
+  lock_all({known.chosen.uuid, second.uuid}, settings_.wait, known.locks);
+  return second;
+}
+
+std::unique_ptr<Stage> Session::set_up_with(const Gpu& second, const Declaration& scenario,
+                                            std::size_t size) {
+  const Gpu& chosen = machine().chosen;
+  std::unique_ptr<Device> peer;
+  if (second.ordinal != chosen.ordinal) peer = open_peer(second, size);
+  make_current(chosen);
+  auto device = std::make_unique<Device>(chosen.ordinal, size, peer.get());
+  set_managed_limit(choose_managed_limit(*device, peer ? *peer : *device, settings_),
+                    settings_.managed_limit.has_value());
+  // Where the host and the GPU are coherent, PCIe is not the path that data takes.
+  const bool pcie = !chosen.host_tables && !chosen.integrated;
+  const auto link_rate = [pcie, monitor = &machine().monitor] {
+    return pcie ? monitor->peak_link_rate() : 0;
+  };
+  return std::make_unique<Stage>(scenario, std::move(peer), std::move(device), link_rate,
+                                 settings_.hold);
+}
+
+void Session::reserve(const Declaration& scenario) {
+  admit(scenario);
+  make_current(machine().chosen);
+}
+
+std::unique_ptr<Stage> Session::set_up(const Declaration& scenario, std::size_t size) {
+  return set_up_with(admit(scenario), scenario, size);
+}
+
+void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undecided,
+                             Attempt& attempt) {
+  attempt.facts = machine().facts;
+  const Gpu& chosen = machine().chosen;
+  const Gpu& second = admit(scenario);
+  std::optional<Monitor> peer_monitor;
+  std::vector<const Monitor*> monitors = {&machine().monitor};
+  if (second.ordinal != chosen.ordinal)
+    monitors.push_back(&peer_monitor.emplace(second.pci_address));
+  // A scenario that only checks data is not affected by neighbours, and does not wait for them.
+  const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings_.time_limited);
+  std::optional<Watch> watch;
+  if (timed) watch.emplace(std::move(monitors), settings_, attempt);
+
+  std::unique_ptr<Stage> stage;
+  // A scenario without arms does its checking while it is set up, and may be checking the pinning.
+  const auto with_spares = [&](const std::function<void()>& work) {
+    if (scenario.arms.empty() || !may_share_process(scenario)) return work();
+    machine().spares.serve(attempt.size, work);
+  };
+  with_spares([&] { stage = set_up_with(second, scenario, attempt.size); });
+  Sampler& sampler = stage->sampler;
+  sampler.describe(attempt);
+  sampler.warm_up();
+  if (scenario.arms.empty()) return;
+  if (!timed) throw LeftOut(timing_is_limited);
+  if (!settings_.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
+  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings_, undecided, attempt);
+  with_spares([&] { stage.reset(); });
+}
+
+Attempt Session::measure(const Declaration& scenario, std::size_t size,
+                         const Undecided& undecided) {
+  Attempt attempt;
+  attempt.scenario = scenario;
+  attempt.size = size;
+  attempt.processes.emplace_back();
+  record_outcome(attempt, [&] {
+    measure_on_gpu(scenario, undecided, attempt);
+    // Everything has been released by now, and a release that failed shows here.
+    check_direct_calls();
+  });
+  return attempt;
+}
+
+Inspection Session::inspect() {
+  Inspection inspection;
+  record_outcome(inspection, [&] { inspection.facts = machine().facts; });
+  return inspection;
+}
+
+// Pages that migrate and access between GPUs leave state in the driver, and a user's own scenario
+// may leave anything. Those get a process each, as they do under CTest.
+bool may_share_process(const Declaration& scenario) {
+  return (scenario.group == "transfer" || scenario.group == "addressing") &&
+         std::ranges::all_of(scenario.needs, [](Need need) { return need == Need::copy_engine; });
+}
+
+std::optional<OwnResult> foreseen_skip(const Declaration& scenario, const Settings& settings,
+                                       const OwnResult& machine) {
+  OwnResult skip = machine;
+  if (skip.facts.contains(fact::link_loaded)) skip.facts[fact::link_loaded] = unknown;
+  if (machine.status == Status::no_gpu || machine.status == Status::error) return skip;
+  record_outcome(skip, [&] { check_known_needs(scenario, machine.facts, settings); });
+  return skip.status == Status::complete ? std::nullopt : std::optional(std::move(skip));
+}
+
+}  // namespace umgate

@@ -146,7 +146,7 @@ Sampler::Outcome Sampler::run_in_time(Arm& arm, double pause) {
               "sanitizer or profiler, give --no-hold; if its own calls block, mark it unheld()");
 }
 
-void Sampler::check_for_escape(Arm& arm, const Coverage& coverage) {
+void Sampler::check_for_escape(Arm& arm, const ClockedRun& coverage) {
   ArmState& state = states_.at(arm.name());
   const EscapeTrials trials{[&](double pause) { return run_in_time(arm, pause).coverage; },
                             [this] { return empty_reading(); }};

@@ -52,7 +52,7 @@ class Sampler {
 
   struct Outcome {
     StreamClock::Reading reading;
-    Coverage coverage;
+    ClockedRun coverage;
   };
 
   void build_arms(const Declaration& scenario);
@@ -61,7 +61,7 @@ class Sampler {
   Outcome time_work(Arm& arm, bool hold);
   Outcome run_once(Arm& arm, bool hold, double pause = 0);
   Outcome run_in_time(Arm& arm, double pause);
-  void check_for_escape(Arm& arm, const Coverage& coverage);
+  void check_for_escape(Arm& arm, const ClockedRun& coverage);
   double empty_reading();
 
   std::string scenario_;

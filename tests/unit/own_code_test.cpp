@@ -135,9 +135,9 @@ TEST_F(OwnCode, AHostTimedArmMustWaitUnlessItTimesCalls) {
 }
 
 // Runs the search as the sampler does, on made-up runs.
-bool escapes(const std::function<Coverage(double)>& run) {
+bool escapes(const std::function<ClockedRun(double)>& run) {
   const EscapeTrials trials{run, [] { return 3e-6; }};
-  const Coverage first = run(0);
+  const ClockedRun first = run(0);
   return may_have_escaped(first, trials) && find_escape(first, trials, true);
 }
 
@@ -148,9 +148,9 @@ TEST(EscapedWork, AHostThatStallsInAThirdOfItsCallsHidesNoEscapeAndInventsNone) 
                ? std::exponential_distribution(1 / 2e-3)(random)
                : 0;
   };
-  const auto honest = [&](double) { return Coverage{5e-6, 6e-6 + stall(), 2e-6 + stall()}; };
+  const auto honest = [&](double) { return ClockedRun{5e-6, 6e-6 + stall(), 2e-6 + stall()}; };
   const auto escaping = [&](double pause) {
-    return Coverage{3e-6, 6e-6 + stall(), std::max(own_work - pause, 2e-6) + stall()};
+    return ClockedRun{3e-6, 6e-6 + stall(), std::max(own_work - pause, 2e-6) + stall()};
   };
   int invented = 0;
   for (int arm = 0; arm < 20000; ++arm) invented += escapes(honest) ? 1 : 0;
@@ -159,7 +159,7 @@ TEST(EscapedWork, AHostThatStallsInAThirdOfItsCallsHidesNoEscapeAndInventsNone) 
 }
 
 TEST(EscapedWork, AWaitThatIsAlwaysSlowIsNoEscape) {
-  EXPECT_FALSE(escapes([](double) { return Coverage{50e-6, 6e-6, 300e-6}; }));
+  EXPECT_FALSE(escapes([](double) { return ClockedRun{50e-6, 6e-6, 300e-6}; }));
 }
 
 TEST(EscapedWork, AnOrdinaryArmCostsNoExtraRun) {
