@@ -198,9 +198,9 @@ void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undec
   if (timed) watch.emplace(std::move(monitors), settings_, attempt);
 
   std::unique_ptr<Stage> stage;
-  // A scenario without arms does its checking while it is set up, and may be checking the pinning.
+  // Only for transfers: the other groups check what pinning and freeing themselves do.
   const auto with_spares = [&](const std::function<void()>& work) {
-    if (scenario.arms.empty() || !may_share_process(scenario)) return work();
+    if (scenario.group != "transfer") return work();
     machine().spares.serve(attempt.size, work);
   };
   with_spares([&] { stage = set_up_with(second, scenario, attempt.size); });
