@@ -13,7 +13,7 @@ umgate_add_folder(results LINKS model USES nlohmann_json::nlohmann_json Threads:
 umgate_add_folder(thresholds LINKS model USES nlohmann_json::nlohmann_json)
 umgate_add_folder(judge LINKS results thresholds)
 umgate_add_folder(report LINKS judge USES Boost::headers nlohmann_json::nlohmann_json)
-umgate_add_folder(publish LINKS report USES nlohmann_json::nlohmann_json)
+umgate_add_folder(publish LINKS report USES Boost::headers nlohmann_json::nlohmann_json)
 umgate_add_folder(cuda TIMED LINKS model EXCEPT "/platform[a-z_]*\\.cpp$")
 umgate_add_folder(measure TIMED LINKS cuda USES benchmark::benchmark)
 umgate_add_folder(cli LINKS publish measure USES Boost::program_options

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <vector>
 
 #include <umgate/error.hpp>
+
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -25,8 +29,8 @@ std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r
 
 [[noreturn]] void refuse_lesson(const fs::path& path, std::size_t line, const std::string& cause) {
   throw InputError(fmt::format(
-      "{}:{}: {}. The file needs these two lines, once and in this order, where the table goes:\n"
-      "<!-- {} -->\n<!-- {} -->",
+      "{0}:{1}: {2}. The file needs these two lines, in this order, where the table goes:\n"
+      "<!-- {3} -->\n<!-- {4} -->\nGive each further table a name, as in <!-- {3} NAME -->",
       path.string(), line, cause, begin_word, end_word));
 }
 
@@ -66,6 +70,7 @@ struct Marker {
   std::size_t line;
   /// The comment, within the file's text.
   std::string_view whole;
+  std::string_view name;
   std::string_view record;
 };
 
@@ -81,11 +86,33 @@ std::optional<Marker> marker_on(std::string_view line, const fs::path& path, std
   if (close == std::string_view::npos || !trimmed(whole.substr(close + 3)).empty()) {
     refuse_lesson(path, number, "a marker must be one whole line, which ends in -->");
   }
-  return Marker{word == begin_word, number, whole.substr(0, close + 3),
-                trimmed(inside.substr(word.size()))};
+  const auto rest = trimmed(inside.substr(word.size()));
+  const auto name = rest.substr(0, rest.find_first_of(" \t{"));
+  if (word == begin_word && !name.empty() && !is_table_name(name)) {
+    refuse_lesson(path, number, fmt::format("'{}' cannot be a table's name", name));
+  }
+  return Marker{word == begin_word, number, whole.substr(0, close + 3), name,
+                trimmed(rest.substr(name.size()))};
 }
 
-std::pair<Marker, Marker> find_markers(std::string_view text, const fs::path& path) {
+// Refuses a marker that does not fit after those before it. They alternate, starting with a begin.
+void check_order(const std::vector<Marker>& found, const Marker& marker, const fs::path& path,
+                 const std::string& ignored) {
+  if (found.empty() && !marker.begins) {
+    refuse_lesson(path, marker.line,
+                  fmt::format("{} comes before any {}{}", end_word, begin_word, ignored));
+  }
+  for (const Marker& earlier : found) {
+    const bool repeats = &earlier == &found.back() && earlier.begins == marker.begins;
+    const bool same_name = earlier.begins && marker.begins && earlier.name == marker.name;
+    if (!repeats && !same_name) continue;
+    refuse_lesson(path, marker.line,
+                  fmt::format("a second {} marker; the first is on line {}",
+                              marker.begins ? begin_word : end_word, earlier.line));
+  }
+}
+
+std::vector<Marker> find_markers(std::string_view text, const fs::path& path) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<Marker> found;
   Fences fences;
@@ -100,31 +127,22 @@ std::pair<Marker, Marker> find_markers(std::string_view text, const fs::path& pa
     }
     const auto marker = fences.inside(line) ? std::nullopt : marker_on(line, path, number);
     if (!marker) {
-      if (line.find(found.empty() ? begin_word : end_word) != std::string_view::npos) {
+      if (line.find(found.size() % 2 == 0 ? begin_word : end_word) != std::string_view::npos) {
         ignored = fmt::format(" (the one on line {} is in code, or not alone on its line)", number);
       }
       continue;
     }
-    const auto twin = std::ranges::find(found, marker->begins, &Marker::begins);
-    if (twin != found.end()) {
-      refuse_lesson(path, number,
-                    fmt::format("a second {} marker; the first is on line {}",
-                                marker->begins ? begin_word : end_word, twin->line));
-    }
-    if (found.empty() && !marker->begins) {
-      refuse_lesson(path, number,
-                    fmt::format("{} comes before any {}{}", end_word, begin_word, ignored));
-    }
+    check_order(found, *marker, path, ignored);
     found.push_back(*marker);
     ignored.clear();
   } while (!text.empty());
   if (found.empty())
     refuse_lesson(path, number, fmt::format("no {} marker was found{}", begin_word, ignored));
-  if (found.size() == 1) {
-    refuse_lesson(path, found[0].line,
+  if (found.back().begins) {
+    refuse_lesson(path, found.back().line,
                   fmt::format("no {} follows this marker{}", end_word, ignored));
   }
-  return {found[0], found[1]};
+  return found;
 }
 
 Published read_record(const Marker& marker, const fs::path& path) {
@@ -141,6 +159,8 @@ Published read_record(const Marker& marker, const fs::path& path) {
     record.at("size").get_to(published.size);
     record.at("simulated").get_to(published.simulated);
     record.at("ratios").get_to(published.ratios);
+    published.digest = record.value("digest", "");
+    published.figure = record.value("figure", "");
   } catch (const nlohmann::json::exception& failure) {
     refuse_lesson(path, marker.line,
                   std::string("the marker's record is broken: ") + failure.what());
@@ -155,32 +175,87 @@ Published read_record(const Marker& marker, const fs::path& path) {
 
 }  // namespace
 
-std::string marked_block(const Published& published, const std::string& body) {
-  const nlohmann::ordered_json record = {
+bool is_table_name(std::string_view name) {
+  bool after_word = false;
+  for (const char c : name) {
+    const bool word = std::isalnum(static_cast<unsigned char>(c)) != 0;
+    if (!word && !(after_word && (c == '-' || c == '_' || c == '.'))) return false;
+    after_word = word;
+  }
+  return after_word;
+}
+
+std::string digest_of(std::string_view visible) {
+  boost::crc_32_type checksum;
+  while (!visible.empty()) {
+    const auto line = visible.substr(0, visible.find('\n'));
+    visible.remove_prefix(std::min(line.size() + 1, visible.size()));
+    // The rule under a table's headings is as long as a formatter likes.
+    if (line.find_first_not_of("|-: \t\r") == std::string_view::npos) continue;
+    for (const unsigned char c : line) {
+      if (std::isspace(c) == 0 && c != '\\') checksum.process_byte(c);
+    }
+  }
+  return fmt::format("{:08x}", checksum.checksum());
+}
+
+std::string marked_block(const std::string& name, const Published& published,
+                         const std::string& body) {
+  nlohmann::ordered_json record = {
       {"format", marker_format}, {"tolerance", published.tolerance}, {"gpu", published.gpu},
       {"size", published.size},  {"simulated", published.simulated}, {"ratios", published.ratios}};
+  record["digest"] = digest_of(body);
+  if (!published.figure.empty()) record["figure"] = published.figure;
   std::string text = record.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-  // Only the GPU's name can hold these, and they would end the comment or start a CI command.
+  // A GPU's or a figure's name may hold these, which would end the comment or start a CI command.
   boost::replace_all(text, "--", "-\\u002d");
   boost::replace_all(text, "<", "\\u003c");
   boost::replace_all(text, ">", "\\u003e");
   boost::replace_all(text, "#", "\\u0023");
-  return fmt::format("<!-- {} {} -->\n\n{}\n<!-- {} -->", begin_word, text, body, end_word);
+  return fmt::format("<!-- {} {}{} -->\n\n{}\n<!-- {} -->", begin_word,
+                     name.empty() ? "" : name + ' ', text, body, end_word);
 }
 
-Lesson::Lesson(const fs::path& path) : text_(read_file(path, lesson_limit)) {
-  const auto [first, last] = find_markers(text_, path);
-  start_ = static_cast<std::size_t>(first.whole.data() - text_.data());
-  end_ = static_cast<std::size_t>(last.whole.data() - text_.data());
-  place_ = fmt::format("{}:{}", path.string(), first.line);
-  if (!first.record.empty()) published_ = read_record(first, path);
+MarkedPage::MarkedPage(std::string text, const fs::path& path)
+    : text_(std::move(text)), path_(path) {
+  const auto markers = find_markers(text_, path);
+  for (std::size_t index = 0; index < markers.size(); index += 2) {
+    const Marker& first = markers[index];
+    MarkedTable& table = tables_.emplace_back();
+    table.name = first.name;
+    table.place = fmt::format("{}:{}", path.string(), first.line);
+    if (!first.record.empty()) table.published = read_record(first, path);
+    table.start = static_cast<std::size_t>(first.whole.data() - text_.data());
+    table.end = static_cast<std::size_t>(markers[index + 1].whole.data() - text_.data());
+    const std::size_t body = table.start + first.whole.size();
+    table.digest = digest_of(std::string_view(text_).substr(body, table.end - body));
+  }
 }
 
-std::string Lesson::with(const std::string& block) const {
+MarkedPage MarkedPage::read(const fs::path& path) { return {read_file(path, lesson_limit), path}; }
+
+const MarkedTable& MarkedPage::table(const std::string& name) const {
+  const auto found = std::ranges::find(tables_, name, &MarkedTable::name);
+  if (found != tables_.end()) return *found;
+  if (name.empty() && tables_.size() == 1) return tables_.front();
+  std::vector<std::string> names;
+  for (const MarkedTable& table : tables_) add_once(names, table.name);
+  if (name.empty()) {
+    throw InputError(fmt::format("{}: has several tables; choose one with --name: {}",
+                                 path_.string(), join(names)));
+  }
+  throw InputError(
+      fmt::format("{}: has no table named '{}'{}. Put these two lines where it goes:\n<!-- {} {} "
+                  "-->\n<!-- {} -->",
+                  path_.string(), name, names.empty() ? "" : ", only " + join(names), begin_word,
+                  name, end_word));
+}
+
+std::string MarkedPage::with(const MarkedTable& table, const std::string& block) const {
   // The last marker stays as its author wrote it, indent and all.
   std::string lines = block.substr(0, block.rfind('\n') + 1);
-  if (text_[text_.find('\n', start_) - 1] == '\r') boost::replace_all(lines, "\n", "\r\n");
-  return text_.substr(0, start_) + lines + text_.substr(text_.rfind('\n', end_) + 1);
+  if (text_[text_.find('\n', table.start) - 1] == '\r') boost::replace_all(lines, "\n", "\r\n");
+  return text_.substr(0, table.start) + lines + text_.substr(text_.rfind('\n', table.end) + 1);
 }
 
 }  // namespace umgate

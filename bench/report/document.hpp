@@ -51,7 +51,7 @@ struct Section {
 };
 
 struct Document {
-  /// "run", "history", "fleet" or "comparison".
+  /// What it is about, in a word: "run", "fleet", "comparison".
   std::string kind;
   Verdict verdict = Verdict::not_measured;
   bool simulated = false;

@@ -20,7 +20,7 @@ text,.solid{fill:currentColor}
 .mono{font:12px ui-monospace,SFMono-Regular,Menlo,Consolas,"DejaVu Sans Mono",monospace}
 .end{text-anchor:end}.middle{text-anchor:middle}
 .ground{fill:var(--card);stroke:var(--rule)}.track{fill:var(--track)}.band{fill:var(--band)}
-.rule{fill:none;stroke:var(--rule)}
+.bar{fill:var(--gain)}.rule{fill:none;stroke:var(--rule)}
 .thin,.dashed,.whisker,.cross,.hollow{fill:none;stroke:currentColor}
 .dashed{stroke-dasharray:3 3}.whisker{stroke-width:1.5}.cross{stroke-width:2.2;stroke-linecap:round}
 .hollow{fill:var(--card);stroke-width:1.4}

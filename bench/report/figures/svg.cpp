@@ -103,10 +103,10 @@ std::string Figure::element(std::string_view style) const {
   const double height = bottom + 14;
   // It paints its own ground, so that it reads on a page of either theme.
   return fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' class='umgate' role='img' aria-label='{0}' "
+      "{7} role='img' aria-label='{0}' "
       "width='{1}' height='{2}' viewBox='0 0 {1} {2}'>{3}"
       "<rect x='.5' y='.5' width='{4}' height='{5}' rx='8' class='ground'/>{6}</svg>",
-      xml(title_), figure_width, height, style, figure_width - 1, height - 1, body_);
+      xml(title_), figure_width, height, style, figure_width - 1, height - 1, body_, svg_start);
 }
 
 std::string Figure::embedded() const { return element(""); }

@@ -9,6 +9,10 @@
 
 namespace umgate {
 
+/// How every figure starts.
+inline constexpr std::string_view svg_start =
+    "<svg xmlns='http://www.w3.org/2000/svg' class='umgate'";
+
 inline constexpr double figure_width = 920;
 inline constexpr double figure_margin = 20;
 
