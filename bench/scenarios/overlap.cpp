@@ -64,14 +64,15 @@ void overlap(Arms& arms) {
   // At most 8 MiB, since pageable copies take up to ten times as long.
   add_pipeline(arms, "-pageable", Memory::pageable, std::min<std::size_t>(count / 4, 2U << 20U));
 
-  // The pipeline gains little where the host cannot carry both directions at once. A copy beside a
-  // kernel of about its length gains on any machine with a copy engine.
+  // The pipeline hides only its download, behind one of its two uploads. So its ratio is about
+  // 3 / (1 + pinned-both / pinned-in), which is 1 on a healthy host that carries one direction at a
+  // time. A copy beside a kernel of about its length gains on any machine with a copy engine.
   Buffer& from = pinned.on_host.a;
-  auto& to = arms.own<Buffer>(Memory::device, Pattern::poison);
+  auto& to = arms.own<Buffer>(Memory::device, share_of_size(arms.device(), 4));
+  to.fill(Pattern::poison);
   add_behind_and_beside(
       arms, "copy-behind", "copy-beside", static_cast<double>(to.bytes()) / 25e9, {},
-      [&, count](const Stream& stream) { to.copy_from(from, stream, 0, count); },
-      [&] { to.verify(Pattern::a); });
+      [&](const Stream& stream) { to.copy_from(from, stream); }, [&] { to.verify(Pattern::a); });
 }
 
 const Registration overlap_scenario =

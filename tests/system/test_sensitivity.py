@@ -37,11 +37,18 @@ RED = [
     ),
     ("async-copy", "t4", "pinned-staged", "pageable-enqueue/pinned-enqueue"),
     ("zero-copy", "h100", "slow-remote:5", "zero-copy/explicit"),
-    ("overlap", "h100", "no-overlap", "serial/overlapped copy-behind/copy-beside"),
+    ("overlap", "h100", "no-overlap", "copy-behind/copy-beside"),
+    ("overlap", "h100", "slow-wake:200", "serial/overlapped"),
+    ("latency", "h100", "slow-wake", "small-in/chase-device small-out/chase-device"),
+    ("latency", "t4", "slow-wake:1000", "small-in/chase-device small-out/chase-device"),
+    ("latency", "h100", "slow-remote:4", "chase-dense/chase-device"),
+    ("latency", "t4", "slow-translation:20", "chase-spread/chase-dense"),
+    ("memory-pool", "t4", "pool-uncached", "pool-warm/device-malloc"),
+    ("memory-pool", "h100", "slow-pool-growth:10", "pool-released/device-malloc"),
     ("pointer-kinds", "h100", "slow-pointer-query:10", "pinned-query/device-query"),
 ]
 
-# Scenarios with no shipped bound: red once they are calibrated.
+# Losses that no shipped bound sees: red once they are calibrated.
 CALIBRATED = [
     ("busy-stream", "t4", "no-overlap", "prefetch-behind/prefetch-beside"),
     ("ping-pong", "t4", "slow-fault:2", "turns-shared/turns-apart"),
