@@ -9,6 +9,7 @@ from harness import Sandbox, catalog, shipped_files
 RED = [
     ("resident", "t4", "force-sysmem", "resident/explicit"),
     ("cold", "t4", "prefetch-ignored", "cold/prefetched"),
+    ("cold", "h100", "slow-fault:10", "cold/upload"),
     ("prefetched", "t4", "prefetch-ignored", "prefetched/explicit"),
     (
         "prefetch-bandwidth",
@@ -21,9 +22,11 @@ RED = [
     ("partial-prefetch", "t4", "prefetch-ignored", "partial/prefetched cold/partial"),
     ("first-touch", "t4", "force-sysmem", "gpu-born/explicit"),
     ("read-back", "t4", "greedy-faults", "read-faulting/read-few"),
+    ("read-back", "t4", "slow-fault:30", "read-faulting/read-prefetched"),
     ("fault-latency", "t4", "prefetch-ignored", "chase-cold/chase-resident"),
     ("read-mostly", "t4", "advice-ignored", "reads-migrating/reads-duplicated"),
     ("accessed-by", "t4", "advice-ignored", "accessed-again/zero-copy"),
+    ("accessed-by", "t4", "lazy-mapping", "accessed-by/zero-copy"),
     ("link", "t4", "link-gen1", "pinned-in/explicit pinned-in/link-floor"),
     ("link", "t4", "slow-gpu:2", "explicit/dram-floor"),
     ("link", "h100", "slow-remote:3", "kernel-in/pinned-in kernel-out/pinned-out"),
@@ -35,6 +38,7 @@ RED = [
         "flagged-staged",
         "registered-in/pinned-in portable-in/pinned-in combined-in/pinned-in",
     ),
+    ("host-flags", "h100", "slow-pinning:50", "pin-and-free/pinned-in"),
     ("async-copy", "t4", "pinned-staged", "pageable-enqueue/pinned-enqueue"),
     ("zero-copy", "h100", "slow-remote:5", "zero-copy/explicit"),
     ("overlap", "h100", "no-overlap", "copy-behind/copy-beside"),
