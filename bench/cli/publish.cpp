@@ -14,6 +14,7 @@
 #include "publish/markers.hpp"
 #include "publish/recheck_document.hpp"
 #include "report/anonymize.hpp"
+#include "report/scope.hpp"
 #include "report/text/terminal.hpp"
 #include "report/text/text_printer.hpp"
 #include "results/run_finder.hpp"
@@ -135,6 +136,16 @@ std::string figure_of(const MarkedPage& page, const MarkedTable& table, const fs
   return figure;
 }
 
+void warn_of_dropped_ratios(const Published& earlier, const Published& next) {
+  std::vector<std::string> dropped;
+  for (const auto& ratio : earlier.ratios) {
+    if (!next.ratios.contains(ratio.first)) dropped.push_back(ratio.first);
+  }
+  if (dropped.empty()) return;
+  warn("warning: this run did not measure these, so the table no longer has them: " +
+       join(dropped));
+}
+
 void write_table(const MarkedPage& page, const MarkedTable& table, const Lesson& lesson,
                  const fs::path& path, const PublishOptions& options) {
   const auto& earlier = table.published;
@@ -158,6 +169,7 @@ void write_table(const MarkedPage& page, const MarkedTable& table, const Lesson&
                          options.replace);
   replace_file(path, page.with(table, marked_block(table.name, published,
                                                    lesson_markdown(lesson, published.figure))));
+  if (earlier) warn_of_dropped_ratios(*earlier, published);
   print(drawn +
         inert(fmt::format("wrote {}: {}{}", table.place, counted(published.ratios.size(), "ratio"),
                           lesson.simulated ? ", simulated" : "")) +
@@ -189,6 +201,8 @@ int execute_publish(const PublishOptions& options) {
   } else {
     write_table(*page, *table, lesson_from(run, imported), options.into.value(), options);
   }
+  // The run may have passed only because of these, and the table does not show them.
+  for (const auto& term : terms_of(run.coverage, view_from(options))) warn(term);
   return 0;
 }
 

@@ -12,8 +12,8 @@
 namespace umgate {
 namespace {
 
-constexpr double bar_left = 400;
-constexpr double longest_bar = figure_width - figure_margin - bar_left - 70;
+constexpr double bar_left = 420;
+constexpr double longest_bar = figure_width - figure_margin - bar_left - 80;
 constexpr double bar_height = 16;
 constexpr double bar_pitch = 26;
 // A time that is a thousandth of the longest must still show.
@@ -43,7 +43,7 @@ std::string lesson_svg(const Lesson& lesson) {
   for (const LessonGroup& group : lesson.groups) {
     for (const LessonTime& time : group.times) longest = std::max(longest, time.seconds.value);
   }
-  Figure figure("How long the same work takes",
+  Figure figure("What it costs to move memory",
                 fmt::format("{}. Buffers of {}. Medians on one scale; shorter is faster.",
                             machine_text(lesson.facts), size_text(lesson.size)),
                 lesson.simulated);

@@ -1,7 +1,11 @@
 """`umgate publish`, on figures typed in from the lesson and on the simulator."""
 
 import json
+import os
 import re
+import socket
+import xml.etree.ElementTree as ET
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -179,3 +183,98 @@ def test_skipped_timing_is_said_and_gives_no_rows(box: Sandbox) -> None:
     assert done.code == 0 and "Timing was skipped" in done.out
     assert "| concurrentManagedAccess | 0 |" in done.out
     assert "| ms |" not in done.out and '"ratios":{}' in done.out
+
+
+def test_an_edited_table_fails_the_check_until_it_is_published_again(box: Sandbox) -> None:
+    lesson = published(box)
+    check = ("--into", lesson, "--check")
+    lesson.write_text("A new introduction.\n" + lesson.read_text(), newline="\r\n")
+    assert publish(box, FIRST, *check).code == 0
+    lesson.write_text(lesson.read_text().replace("69.916", "59.916"))
+    edited = publish(box, FIRST, *check)
+    assert edited.code == 1 and "the visible table was edited" in edited.out
+    assert publish(box, FIRST, "--into", lesson).code == 0 and publish(box, FIRST, *check).code == 0
+
+
+def bars(figure: Path) -> dict[float, float]:
+    """The length of each bar, by the milliseconds written at its end."""
+    shapes = list(ET.parse(figure).getroot())
+    return {
+        float(str(label.text).removesuffix(" ms")): float(bar.attrib["width"])
+        for bar, label in pairwise(shapes)
+        if bar.get("class") == "bar"
+    }
+
+
+def test_the_figure_has_one_scale_and_follows_its_table(box: Sandbox) -> None:
+    lesson = box.write("days/19.md", PAIR)
+    figure = box.folder / "images" / "day 19.svg"
+    assert publish(box, FIRST, "--into", lesson, "--figure", figure).code == 0
+    assert "](../images/day%2019.svg)" in lesson.read_text()
+    lengths = bars(figure)
+    assert set(lengths) == {0.776, 69.9, 75.6, 0.797, 17.3, 9.92}
+    for ms, length in lengths.items():
+        assert length == pytest.approx(lengths[75.6] * ms / 75.6, rel=0.02)
+    assert "prefers-color-scheme:dark" in figure.read_text()
+
+    fewer = publish(box, {k: v for k, v in SECOND.items() if k != "resident"}, "--into", lesson)
+    assert fewer.code == 0 and "no longer has them: resident/explicit" in fewer.err
+    assert 83.3 in bars(figure)
+
+
+def test_the_authors_own_figure_is_kept_unless_asked(box: Sandbox) -> None:
+    lesson, own = box.write("lesson.md", PAIR), box.write("own.svg", "<svg/>")
+    words = ("--into", lesson, "--figure", own)
+    assert publish(box, FIRST, *words).code == 2
+    assert (lesson.read_text(), own.read_text()) == (PAIR, "<svg/>")
+    assert publish(box, FIRST, *words, "--replace").code == 0 and bars(own)
+    assert publish(box, FIRST, "--into", lesson, "--figure", lesson, "--replace").code == 2
+
+
+def test_a_t4_and_a_wsl_laptop_share_a_page(box: Sandbox) -> None:
+    box.sim("run", "round-trip", "--time-limited", size="64KiB", sim="wsl2", machine="laptop")
+    lesson = published(box, "--figure", "t4.svg")
+    t4 = lesson.read_text()
+    wsl = ("publish", box.results, "--into", lesson)
+    refused = box.sim(*wsl)
+    assert refused.code == 2 and "--name" in refused.err and lesson.read_text() == t4
+
+    lesson.write_text(f"{t4}<!-- umgate:begin wsl -->\n{END}\n")
+    assert box.sim(*wsl, "--name", "wsl", "--figure", "t4.svg").code == 2
+    assert box.sim(*wsl, "--name", "wsl", "--figure", "wsl.svg").code == 0
+    both = lesson.read_text()
+    assert both.startswith(t4) and "| trip-managed/trip-explicit |" in both
+    drawn = (box.folder / "wsl.svg").read_text()
+    assert "SIMULATED" in drawn and len(bars(box.folder / "wsl.svg")) == 3
+    assert f"on {socket.gethostname()}" not in both + drawn and "laptop" not in both + drawn
+    assert box.sim(*wsl, "--name", "wsl", "--check").code == 0
+    assert publish(box, SECOND, "--into", lesson, "--check").code == 0
+
+    lesson.write_text(t4)
+    assert box.sim(*wsl, "--replace").code == 0 and "Tesla T4" not in lesson.read_text()
+
+
+def test_no_older_run_stands_in_for_one_that_left_an_empty_folder(box: Sandbox) -> None:
+    lesson = box.write("lesson.md", PAIR)
+    box.sim("run", "correctness", "cold", size="64KiB")
+    assert box.sim("publish", box.results, "--into", lesson).code == 0
+    (box.results / "29990101T000000.000Z-0a1b2c3d").mkdir()
+    runs = box.results.glob("2*")
+    for words in (
+        ["publish", box.results, "--into", lesson],
+        ["publish", box.results, "--into", lesson, "--check"],
+        ["report", box.results, "--gate"],
+        ["report", *runs, "--gate", "--expect", "results"],
+    ):
+        done = box.sim(*words)
+        assert (done.code, "unfinished" in done.text) == (3, True), (words, done.text)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_root_leaves_a_lesson_and_its_figure_to_their_owner(box: Sandbox) -> None:
+    lesson = published(box, "--figure", "times.svg")
+    files = (lesson, box.folder / "times.svg")
+    for file in files:
+        os.chown(file, 1234, 1234)
+    assert publish(box, SECOND, "--into", lesson).code == 0 and "83.336" in lesson.read_text()
+    assert {(file.stat().st_uid, file.stat().st_gid) for file in files} == {(1234, 1234)}
