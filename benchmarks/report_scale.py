@@ -16,6 +16,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 FORMATS = ["text", "markdown", "html", "svg", "json", "junit", "annotations", "benchmark-action"]
+FORMATS += ["prometheus", "csv", "bug"]
 MOST_SECONDS = 10
 MOST_MIB = 500
 # How much more a run may cost in the longer report than in the shorter.

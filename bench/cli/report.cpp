@@ -1,5 +1,7 @@
 #include "report/report.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include <umgate/error.hpp>
@@ -11,6 +13,9 @@
 #include "cli/verdict_output.hpp"
 #include "report/anonymize.hpp"
 #include "report/formats.hpp"
+#include "results/kept_verdict.hpp"
+#include "results/run_dates.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -26,12 +31,13 @@ struct ReportOptions : CommonOptions {
   void bind(OptionList& list);
 };
 
-// By the rules of the search that reads them.
+// By the rules of the search that reads them. An empty run folder is an unfinished run.
 bool holds_results(const fs::path& folder) {
-  return std::ranges::any_of(list_folder(folder), [](const fs::path& path) {
-    return fs::is_directory(path) ? !fs::is_symlink(path) && holds_results(path)
-                                  : has_extension(path, ".json");
-  });
+  return has_run_name(fs::canonical(folder)) ||
+         std::ranges::any_of(list_folder(folder), [](const fs::path& path) {
+           return fs::is_directory(path) ? !fs::is_symlink(path) && holds_results(path)
+                                         : has_extension(path, ".json");
+         });
 }
 
 // When every machine is down nothing arrives, and that is when the report matters most.
@@ -53,6 +59,24 @@ void refuse_to_overwrite_results(const fs::path& output, const Words& operands) 
       throw InputError("--output '" + output.string() + "' is one of the results that are read");
     }
   }
+}
+
+// Whoever forgets the gate's own options would otherwise see a red run turn green with no word.
+void note_graver_kept_verdicts(std::vector<JudgedRun>& runs) {
+  constexpr const char* cure = "give the gate's own --thresholds, --strict and --require";
+  std::size_t graver = 0;
+  for (JudgedRun& run : runs) {
+    const auto kept = read_kept_verdict(run.path);
+    const auto then = kept ? verdict_named(kept->verdict) : std::nullopt;
+    if (!then || !needs_attention(*then) || !outweighs(*then, run.verdict)) continue;
+    run.notes.insert(
+        run.notes.begin(),
+        fmt::format("the run got '{}' when it was made; to see why, {}", name_of(*then), cure));
+    ++graver;
+  }
+  if (graver == 0) return;
+  warn(fmt::format("warning: {} got a worse verdict when made; to see why, {}",
+                   counted(graver, "run"), cure));
 }
 
 void ReportOptions::bind(OptionList& list) {
@@ -90,6 +114,8 @@ int execute_report(const ReportOptions& options) {
   }
   if (report.kind == Report::Kind::history && !options.rejudge) {
     restore_kept_verdicts(judge, report.runs);
+  } else if (!options.rejudge) {
+    note_graver_kept_verdicts(report.runs);
   }
   if (options.anonymous) anonymize(report, expected);
   const std::string text = options.printer(report, view_from(options, !output.empty()));

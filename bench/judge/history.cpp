@@ -41,7 +41,11 @@ std::optional<Comparison> latest_change(const std::vector<JudgedRun>& runs,
                                         const Tolerance& tolerance, bool strict) {
   const auto eras = eras_of(runs);
   const std::size_t split = eras.size() > 1 ? eras.back().first : runs.size() - 1;
-  const auto before = newest_sound(runs, eras.size() > 1 ? eras[eras.size() - 2].first : 0, split);
+  std::vector<JudgedRun> before;
+  // Between an upgrade and its reboot every run breaks, and those runs may be an era of their own.
+  for (auto era = eras.rbegin(); era != eras.rend() && before.empty(); ++era) {
+    before = newest_sound(runs, era->first, std::min(era->end, split));
+  }
   const auto after = newest_sound(runs, split, runs.size());
   if (before.empty() || after.empty()) return std::nullopt;
   Comparison comparison = compare(before, after, tolerance, strict);

@@ -44,7 +44,12 @@ void add_deviations(const Series& series, std::map<Places, std::vector<Deviation
   const double centre = median(values);
   for (double& value : values) value = std::abs(std::log(value / centre));
   const double limit = std::max(least, peer_spreads * median(values));
+  const auto failed = std::ranges::count_if(
+      places, [&](std::size_t place) { return series.points[place]->verdict == Verdict::fail; });
+  const bool most_failed = 2 * static_cast<std::size_t>(failed) > places.size();
   for (const std::size_t place : places) {
+    // Late in a bad rollout the healthy machines are the few, and nothing about them is odd.
+    if (most_failed && is_green(series.points[place]->verdict)) continue;
     const Estimate& own = series.points[place]->estimate;
     if (gap_between(own.span(), {centre, centre}) > limit) {
       found[{place}].push_back({series.key, own.value, centre});

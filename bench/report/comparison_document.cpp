@@ -99,7 +99,7 @@ Document document_of(const Comparison& comparison, const View& view) {
                     comparison_tally(comparison)};
   document.one_screen = needs_attention(comparison.verdict) && !view.verbose;
   const auto problems = plain_problems(comparison, view);
-  document.answer = {problem_section(problems), cause_section(comparison.causes, view),
+  document.answer = {problem_section(problems), cause_section(comparison.causes),
                      change_section(comparison.changes), next_steps(comparison, problems, view)};
   document.about = {side_text("before", comparison.before, comparison.runs_before),
                     side_text("after", comparison.after, comparison.runs_after)};

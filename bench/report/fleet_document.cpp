@@ -4,6 +4,7 @@
 
 #include "report/grouped_lines.hpp"
 #include "report/labels.hpp"
+#include "report/next_steps.hpp"
 #include "report/problems.hpp"
 #include "report/scope.hpp"
 #include "report/sections.hpp"
@@ -134,6 +135,16 @@ std::vector<std::string> cause_lines(const JudgedRun& run) {
   return lines;
 }
 
+// What to do about the machine that fared worst.
+Section fleet_steps(const Report& report, const View& view) {
+  const auto run = std::ranges::min_element(report.runs, GravestFirst(), &JudgedRun::verdict);
+  if (run == report.runs.end()) return {};
+  Section steps = next_steps(*run, plain_problems(*run, view), view);
+  const std::string& name = report.labels[static_cast<std::size_t>(run - report.runs.begin())];
+  for (Item& step : steps.items) step.text = name + ": " + step.text;
+  return steps;
+}
+
 std::string fleet_tally(const Report& report) {
   std::vector<std::string> parts;
   if (!report.silent.empty()) parts.push_back(fmt::format("{} sent nothing", report.silent.size()));
@@ -206,7 +217,7 @@ Document fleet_document(const Report& report, const View& view) {
   }
   Section causes = by_machine("Why", report, view, cause_lines);
   for (Item& item : causes.items) item.prominent = true;
-  document.answer = {std::move(conclusions), std::move(causes)};
+  document.answer = {std::move(conclusions), std::move(causes), fleet_steps(report, view)};
 
   std::vector<std::string> models;
   for (const auto& run : report.runs) add_once(models, value_of(run.facts, fact::gpu_name));

@@ -88,11 +88,11 @@ Section latest_change_section(const Comparison& change, const View& view) {
   Section section = list_section("Before against after", compared.about);
   section.items.push_back({compared.scope, change.verdict});
   for (const Section& part :
-       {problem_section(plain_problems(change, view)), cause_section(change.causes, view),
+       {problem_section(plain_problems(change, view)), cause_section(change.causes),
         change_section(change.changes), list_section("", change.notes)}) {
     section.items.insert(section.items.end(), part.items.begin(), part.items.end());
   }
-  section.table = compared_ratio_table(change, view);
+  if (view.verbose) section.table = compared_ratio_table(change, view);
   return section;
 }
 

@@ -21,15 +21,18 @@ struct PlacedRatio {
   std::string where;
 };
 
-// A problem with the factor by which it misses, which puts the greatest first.
+// A problem with the factor by which it misses, and the number of ratios that it moved.
 struct RankedProblem {
   Problem problem;
   double factor = 1;
+  std::size_t ratios = 1;
+
+  // A slow link slows a dozen arms by about as much. The one that moved the most ratios is nearest
+  // to the cause, and so should come first.
+  [[nodiscard]] double weight() const { return static_cast<double>(ratios) * std::log(factor); }
 };
 
-std::string ratio_list(const std::vector<std::string>& ids, const View& view) {
-  return first_few(ids, view.verbose ? ids.size() : 2);
-}
+constexpr std::size_t ratios_named = 2;
 
 // In a comparison, the bound that comes from the runs before stands in no file.
 const char* reference_of(const Bound& bound, bool compared) {
@@ -112,14 +115,16 @@ class ProblemWriter {
                                    ? arm_change_text(moved, arm.change, arm.greatest.where, "is",
                                                      reference_of(ratio.bound.value(), compared_))
                                    : loss_text(ratio, arm.greatest.where, compared_);
-      add_ranked({{ratio.verdict, text + " [" + ratio_list(arm.ids, *view_) + ']', ratio.id},
-                  size_of(arm.change)});
+      const std::string ids = first_few(arm.ids, view_->verbose ? arm.ids.size() : ratios_named);
+      add_ranked({{ratio.verdict, fmt::format("{} [{}]", text, ids), arm.ids.front()},
+                  size_of(arm.change),
+                  arm.ids.size()});
     }
     for (const auto& [verdict, notes] : by_note_) {
       for (auto& line : notes.lines(*view_)) add_ranked({{verdict, std::move(line)}});
     }
     std::ranges::stable_sort(ranked_, [](const RankedProblem& one, const RankedProblem& other) {
-      if (one.problem.verdict == other.problem.verdict) return one.factor > other.factor;
+      if (one.problem.verdict == other.problem.verdict) return one.weight() > other.weight();
       return outweighs(one.problem.verdict, other.problem.verdict);
     });
     std::vector<Problem> problems;
@@ -133,7 +138,9 @@ class ProblemWriter {
   struct MovedArm {
     PlacedRatio greatest;
     Loss change;
+    // First come the `clearest`: those that the arm moved alone, as their numerator.
     std::vector<std::string> ids = {};
+    std::ptrdiff_t clearest = 0;
   };
 
   static double size_of(const Loss& change) {
@@ -146,7 +153,8 @@ class ProblemWriter {
     MovedArm& arm =
         by_arm_.try_emplace({name_of(ratio.verdict), name, placed.where}, MovedArm{placed, change})
             .first->second;
-    arm.ids.push_back(ratio.id);
+    const bool clear = change.numerator && !change.shared;
+    arm.ids.insert(clear ? arm.ids.begin() + arm.clearest++ : arm.ids.end(), ratio.id);
     if (size_of(change) <= size_of(arm.change)) return;
     arm.greatest = placed;
     arm.change = change;
@@ -239,9 +247,9 @@ std::vector<Problem> full_problems(const JudgedRun& run) {
   return found;
 }
 
-std::string cause_text(const Cause& cause, const View& view) {
+std::string cause_text(const Cause& cause) {
   return fmt::format("Likely cause: {}. Shown by {}.", cause.headline,
-                     ratio_list(cause.ratios, view));
+                     first_few(cause.ratios, ratios_named));
 }
 
 Problem silence_of(const std::string& machine) {

@@ -22,7 +22,7 @@ std::vector<Problem> full_problems(const JudgedRun& run);
 std::string loss_text(const JudgedRatio& ratio, const std::string& where, bool compared);
 
 /// "Likely cause: ... Shown by a/b, c/d."
-std::string cause_text(const Cause& cause, const View& view);
+std::string cause_text(const Cause& cause);
 
 /// The error of an expected machine that sent nothing.
 Problem silence_of(const std::string& machine);

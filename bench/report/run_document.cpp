@@ -12,11 +12,17 @@
 namespace umgate {
 namespace {
 
+// A ratio can fail inside its bounds, which would look like a mistake unless the row said why.
+std::string basis_cell(const JudgedRatio& ratio) {
+  return (ratio.bound ? basis_text(*ratio.bound) : "-") + (has_wide_margin(ratio) ? ", wide" : "") +
+         (ratio.loss && ratio.loss->shared ? ", both arms slower" : "");
+}
+
 std::vector<std::string> brief_cells(const JudgedRatio& ratio) {
   return {ratio.id,
           number_text(ratio.estimate.value),
           ratio.bound ? range_text(*ratio.bound) : "-",
-          (ratio.bound ? basis_text(*ratio.bound) : "-") + (has_wide_margin(ratio) ? ", wide" : ""),
+          basis_cell(ratio),
           time_text(ratio.numerator.seconds.value),
           rate_text(ratio.numerator.bytes, ratio.numerator.seconds.value)};
 }
@@ -73,7 +79,7 @@ Document document_of(const JudgedRun& run, const View& view) {
   Document document{"run", run.verdict, run.simulated, scope_text(run), tally_text(run)};
   document.one_screen = needs_attention(run.verdict) && !view.verbose;
   const auto problems = plain_problems(run, view);
-  document.answer = {problem_section(problems), cause_section(run.causes, view),
+  document.answer = {problem_section(problems), cause_section(run.causes),
                      change_section(run.changes), next_steps(run, problems, view)};
   document.about = about_run(run, !document.one_screen);
   if (document.one_screen) {

@@ -30,10 +30,10 @@ Section problem_section(const std::vector<Problem>& problems) {
   return section;
 }
 
-Section cause_section(const std::vector<Cause>& causes, const View& view) {
+Section cause_section(const std::vector<Cause>& causes) {
   Section section{.heading = "Why", .share = 4};
   for (const Cause& cause : causes) {
-    section.items.push_back({.text = cause_text(cause, view), .prominent = true});
+    section.items.push_back({.text = cause_text(cause), .prominent = true});
   }
   return section;
 }

@@ -17,7 +17,7 @@ Document fleet_document(const Report& report, const View& view);
 Section list_section(std::string heading, const std::vector<std::string>& lines);
 
 Section problem_section(const std::vector<Problem>& problems);
-Section cause_section(const std::vector<Cause>& causes, const View& view);
+Section cause_section(const std::vector<Cause>& causes);
 
 Section terms_section(const Coverage& coverage, const View& view);
 

@@ -1,14 +1,19 @@
 """`umgate report` on one run and on a history, in every format."""
 
+import csv
 import json
 import re
+import shlex
+import shutil
+import socket
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import pytest
-from harness import SIM, Sandbox
+from harness import SIM, UMGATE, Outcome, Sandbox, ctest, gate_tree
 
 FORMATS = ["text", "markdown", "html", "svg", "json", "junit", "annotations", "benchmark-action"]
+FORMATS += ["prometheus", "csv", "bug"]
 T4 = ("--gpu", "Tesla T4")
 GOOD = {"cold": 70, "prefetched": 0.8, "explicit": 0.78}
 BAD = {**GOOD, "cold": 0.9}
@@ -77,7 +82,7 @@ def test_hostile_names_stay_text(box: Sandbox, form: str, fleet: bool) -> None:
         assert "%0A" not in text and "%250A" in text
     else:
         assert not commands
-    if form not in ("text", "annotations"):
+    if form not in ("text", "annotations", "prometheus", "csv"):
         assert "<img" not in text
     if form == "markdown":
         assert "[a](b)" not in text and "|`" not in text
@@ -191,3 +196,112 @@ def test_the_summary_leaves_reports_and_ends_its_line_under_ctest(box: Sandbox) 
     others = {path.name for path in box.latest.iterdir()} - {"info.json", "correctness.json"}
     assert others == {"summary.txt", "summary.md", "report.html", "umgate.verdict"}
     assert "partial run" in (box.latest / "summary.md").read_text()
+
+
+def awkward_fleet(box: Sandbox, form: str) -> str:
+    """A failed sweep, and silent machines whose names mean something in some format."""
+    box.sim("run", "cold", "correctness", size=f"{TINY},128KiB", machine='=a,"b"\\\n{c}')
+    bounds = f'format = 1\nsize = "{TINY}"\n[ratios]\n"cold/prefetched" = {{ min = 1, max = 2 }}\n'
+    bounds += '"cold/upload" = { report = true }\n'
+    names = [f"--expect={name}" for name in ("@SUM(A1)", " -1+1", "007")]
+    done = box.umgate(
+        "report", box.results, *names, format=form, thresholds=box.write("t.toml", bounds)
+    )
+    assert done.code == 0, done.text
+    return done.out
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
+def test_promtool_accepts_the_metrics(box: Sandbox) -> None:
+    text = awkward_fleet(box, "prometheus")
+    assert "umgate_consent_info{" in text and "umgate_ratio_upper_bound{" in text
+    done = box.call("sh", "-c", 'promtool check metrics < "$0"', box.write("umgate.prom", text))
+    assert done.code == 0, done.text
+
+
+def test_no_series_is_exported_twice(box: Sandbox) -> None:
+    lines = awkward_fleet(box, "prometheus").splitlines()
+    series = [line.rsplit(" ", 1)[0] for line in lines if not line.startswith("#")]
+    assert len(series) == len(set(series)) > 20
+    assert all(re.fullmatch(r'\w+\{(\w+="([^"\\]|\\["\\])*",?)+\}', name) for name in series)
+
+
+def test_a_spreadsheet_finds_no_formula_among_the_names(box: Sandbox) -> None:
+    rows = list(csv.DictReader(awkward_fleet(box, "csv").splitlines(), strict=True))
+    assert {row["machine"] for row in rows} == {"'@SUM(A1)", "' -1+1", "007", '\'=a,"b"\\\\x0a{c}'}
+    assert all(None not in row and None not in row.values() for row in rows)
+    (failed,) = [row for row in rows if row["ratio"] and row["verdict"] == "fail"]
+    assert (failed["ratio"], failed["size"], failed["max"]) == ("cold/prefetched", "65536", "2")
+    quotient = float(failed["numerator_seconds"]) / float(failed["denominator_seconds"])
+    assert float(failed["value"]) == pytest.approx(quotient, rel=0.02)
+
+
+def test_a_failure_is_answered_on_one_screen_with_commands_that_work(box: Sandbox) -> None:
+    own = calibrated(box)
+    fault = {"sim_driver": "590.2", "sim_fault": "slow-link:2"}
+    gate_tree(box, "cold", "link")
+    assert ctest(box, size=TINY, thresholds=own, **fault)[0].code != 0
+    for name in ("summary.md", "summary.txt"):
+        text = (box.latest / name).read_text()
+        assert len(text.splitlines()) <= 40 and max(map(len, text.splitlines())) <= 120
+        assert re.search(r"pinned-in is \d+% slower than calibrated.* GB/s", text)
+    again, explain, accept = re.findall(
+        r"^To .*: umgate-sim (.*)", Outcome(0, text, "").words, re.MULTILINE
+    )
+    assert again.startswith("run link --size 64KiB")
+    codes = [box.sim(*shlex.split(step), **fault).code for step in (again, explain, accept, again)]
+    assert codes == [1, 0, 0, 0]
+
+
+def test_a_red_run_does_not_turn_green_in_silence_without_its_calibration(box: Sandbox) -> None:
+    box.sim(
+        "run", "correctness", "cold", size=TINY, thresholds=calibrated(box), sim_fault="slow-fault"
+    )
+    done = box.umgate("report", box.latest)
+    assert "the run got 'fail' when it was made" in done.out and "--thresholds" in done.err
+    assert "1 run got a worse verdict" in box.umgate("report", box.results, "--fleet").err
+    for words in (["--rejudge"], ["--thresholds", "own.toml"]):
+        assert "when" not in box.umgate("report", box.latest, *words).err
+
+
+def test_a_history_compares_under_the_same_tolerance_as_compare(box: Sandbox) -> None:
+    box.sim("run", "cold", size=TINY, results="h/a")
+    box.sim("run", "cold", size=TINY, results="h/b", sim_fault="slow-fault:1.3")
+    for tolerance, code, verdict in (("", 1, "fail"), ("50%", 0, "pass")):
+        assert box.umgate("compare", "h/a", "h/b", tolerance=tolerance).code == code
+        assert (
+            f"\n{verdict}: 2 ratios compared" in box.umgate("report", "h", tolerance=tolerance).out
+        )
+
+
+def test_anonymous_holds_for_every_command_that_prints_a_run(box: Sandbox) -> None:
+    settings = {"size": TINY, "machine": "secret-pool", "results": "secret-folder"}
+    box.sim("calibrate", "--runs=1", "--scenarios=cold", "--output=secret-file.toml", **settings)
+    (first,) = box.folder.glob("secret-folder/2*")
+    settings |= {"thresholds": "secret-file.toml", "sim_fault": "slow-fault"}
+    host = re.escape(socket.gethostname())
+    private = re.compile(rf'secret|GPU-[0-9a-f]{{8}}|(on |"|  ){host}\b')
+    for words in (
+        ["run", "cold"],
+        ["info"],
+        ["summary"],
+        ["check", "secret-folder", "--format=json"],
+        ["compare", first, "secret-folder/latest"],
+        ["report", "secret-folder", "--format=html"],
+        ["report", "secret-folder/latest", "--format=bug"],
+    ):
+        assert private.search(box.sim(*words, **settings).out), words
+        assert not private.findall(box.sim(*words, "--anonymous", **settings).out), words
+
+
+def test_the_output_replaces_neither_a_log_nor_an_input(box: Sandbox) -> None:
+    table, log = box.table("runs/good.json", GOOD), box.write("job.log", "earlier\n")
+    own = box.write("t.toml", 'format = 1\n[ratios]\n"cold/prefetched" = { min = 2 }\n')
+    words = ("report", "runs", *T4, "--thresholds", own, "--output")
+    assert box.call("sh", "-c", '"$@" >> job.log', "sh", UMGATE, *words, "/dev/stdout").code == 0
+    assert log.read_text().startswith("earlier\n") and "verdict: pass" in log.read_text()
+    (box.folder / "link").symlink_to("runs")
+    before = (table.read_text(), own.read_text())
+    for output in (table, "link/good.json", own):
+        assert box.umgate(*words, output).code == 2
+    assert (table.read_text(), own.read_text()) == before

@@ -45,10 +45,10 @@ std::string run_annotations(const JudgedRun& run, const std::string& where, cons
   }
   // A green tick is all that most people see, so one that means less than it seems says so.
   auto terms = terms_of(run.coverage, view);
-  if (std::ranges::count(run.coverage.unjudged_groups, "managed") > 0) {
+  if (is_green(run.verdict) && std::ranges::count(run.coverage.unjudged_groups, "managed") > 0) {
     terms.insert(terms.begin(), scope_text(run));
   }
-  if (terms.empty() || !is_green(run.verdict)) return text;
+  if (terms.empty()) return text;
   return text + annotation("notice", title(run.verdict), where + join(terms, "; "), run.simulated);
 }
 

@@ -249,7 +249,7 @@ std::string report_json(const Report& report, const View& /*view*/) {
   return with_runs(head, report.runs);
 }
 
-std::string benchmark_action_json(const Report& report, const View& /*view*/) {
+std::string benchmark_action_json(const Report& report, const View& view) {
   const bool fleet = report.kind == Report::Kind::fleet;
   std::vector<std::string> entries;
   for (std::size_t index = report.first_current(); index < report.runs.size(); ++index) {
@@ -257,7 +257,8 @@ std::string benchmark_action_json(const Report& report, const View& /*view*/) {
     // The name keys a series, so simulated figures can never continue a real one.
     const std::string prefix =
         (run.simulated ? "simulated " : "") + (fleet ? report.labels[index] + ": " : "");
-    const std::string about = machine_text(run.facts) + "; " + scope_text(run);
+    std::string about = machine_text(run.facts) + "; " + scope_text(run);
+    for (const auto& term : terms_of(run.coverage, view)) about += "; " + term;
     for (const auto& scenario : run.scenarios) {
       for (const auto& ratio : scenario.ratios) {
         if (!ratio.measured()) continue;

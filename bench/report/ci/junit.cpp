@@ -121,7 +121,7 @@ std::string report_junit(const Report& report, const View& /*view*/) {
     std::vector<std::string> output = {machine_text(run.facts), scope_text(run)};
     for (auto& line : terms_of(run.coverage, whole)) output.push_back(std::move(line));
     if (run.simulated) output.emplace_back(simulated_mark);
-    for (const auto& cause : run.causes) output.push_back(cause_text(cause, whole));
+    for (const auto& cause : run.causes) output.push_back(cause_text(cause));
     // Viewers follow a test from build to build by this name, so a single run's is constant.
     const std::string name = report.kind == Report::Kind::run ? "umgate" : report.labels[index];
     suites.add(name + (run.simulated ? " (simulated)" : ""), cases_of(run), output);

@@ -21,7 +21,7 @@ struct Gauge {
 
 constexpr Gauge status_gauge{
     "umgate_status",
-    "The verdict's exit code: 0 is green, 1 red, 3 an error, 4 undecided, 77 a skip."};
+    "The gate's exit code: 0 pass, 1 fail, 2 nothing judged, 3 error, 4 inconclusive, 77 skip."};
 constexpr Gauge time_gauge{"umgate_run_timestamp_seconds", "When the run started."};
 constexpr Gauge info_gauge{"umgate_run_info", "The run's verdict and versions, as labels."};
 constexpr Gauge group_gauge{"umgate_group_judged", "Whether any ratio of the group was judged."};
@@ -101,7 +101,8 @@ void add_run_gauges(Exposition& gauges, const JudgedRun& run, const std::string&
                               label("uuid", value_of(run.facts, fact::gpu_uuid)) +
                               (run.simulated ? label("simulated", "true") : "");
   const Verdict verdict = run.verdict_today.value_or(run.verdict);
-  gauges.add(status_gauge, machine, exit_code(verdict));
+  gauges.add(status_gauge, machine,
+             verdict == Verdict::reported ? exit_bad_input : exit_code(verdict));
   gauges.add(info_gauge,
              machine + label("verdict", name_of(verdict)) +
                  label("gpu", stated(run.facts, fact::gpu_name)) +

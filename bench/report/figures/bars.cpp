@@ -86,7 +86,9 @@ void draw_ratio(Figure& figure, const JudgedRatio& ratio, double y) {
   }
   draw_estimate(figure, scale, ratio.estimate, ratio.verdict, y);
   figure.text(value_right, y + 4, number_text(ratio.estimate.value), "end bold");
-  figure.text(detail_left, y + 4, interval_text(ratio.estimate), "dim");
+  const bool shared = ratio.loss && ratio.loss->shared;
+  figure.text(detail_left, y + 4, shared ? "both arms slower" : interval_text(ratio.estimate),
+              "dim");
 }
 
 }  // namespace

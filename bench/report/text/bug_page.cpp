@@ -74,10 +74,8 @@ Section environment_section(const Facts& before, const Facts& after) {
 
 // The advice to accept a loss is for the operator, and not for whoever reads the tracker.
 Document bug_document(Document document, const std::vector<Problem>& problems,
-                      const std::vector<Cause>& causes, const std::vector<FactChange>& changes,
-                      const View& view) {
-  document.answer = {problem_section(problems), cause_section(causes, view),
-                     change_section(changes)};
+                      const std::vector<Cause>& causes, const std::vector<FactChange>& changes) {
+  document.answer = {problem_section(problems), cause_section(causes), change_section(changes)};
   document.answer.front().heading = "What moved";
   document.about.emplace_back("measured and judged by umgate " UMGATE_VERSION);
   document.details.clear();
@@ -86,7 +84,7 @@ Document bug_document(Document document, const std::vector<Problem>& problems,
 
 Document run_bug(const JudgedRun& run, const View& view) {
   const auto problems = plain_problems(run, view);
-  Document document = bug_document(document_of(run, view), problems, run.causes, run.changes, view);
+  Document document = bug_document(document_of(run, view), problems, run.causes, run.changes);
   std::vector<Suspect> suspects;
   for (const auto& scenario : run.scenarios) {
     const std::size_t size = scenario.sized ? scenario.size : default_size;
@@ -121,7 +119,7 @@ std::string comparison_bug(const Comparison& comparison, const View& view) {
   const View all = whole(view);
   const auto problems = plain_problems(comparison, all);
   const Document compared = document_of(comparison, all);
-  Document document = bug_document(compared, problems, comparison.causes, comparison.changes, all);
+  Document document = bug_document(compared, problems, comparison.causes, comparison.changes);
   std::vector<Suspect> suspects;
   for (const ComparedRatio& pair : comparison.ratios) {
     if (!needs_attention(pair.after.verdict)) continue;
