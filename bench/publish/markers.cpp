@@ -192,8 +192,9 @@ std::string digest_of(std::string_view visible) {
     visible.remove_prefix(std::min(line.size() + 1, visible.size()));
     // The rule under a table's headings is as long as a formatter likes.
     if (line.find_first_not_of("|-: \t\r") == std::string_view::npos) continue;
-    for (const unsigned char c : line) {
-      if (std::isspace(c) == 0 && c != '\\') checksum.process_byte(c);
+    for (const char c : line) {
+      const auto byte = static_cast<unsigned char>(c);
+      if (std::isspace(byte) == 0 && c != '\\') checksum.process_byte(byte);
     }
   }
   return fmt::format("{:08x}", checksum.checksum());

@@ -31,9 +31,9 @@ class Pseudonyms {
     return assign(secret, fmt::format("{}-{}", kind, ++counts_[kind]));
   }
 
-  const std::string& assign(const std::string& secret, std::string name) {
+  const std::string& assign(const std::string& secret, const std::string& name) {
     lengths_.insert(secret.size());
-    return names_.try_emplace(secret, std::move(name)).first->second;
+    return names_.try_emplace(secret, name).first->second;
   }
 
   // Replaces whole words only, so that a host called "vm" leaves "nvidia_uvm" alone.

@@ -78,14 +78,14 @@ TEST(MarkedPage, ReplacesOneNamedTableAndReadsItBack) {
 }
 
 TEST(MarkedPage, RefusesANameThatIsAbsentDoubledOrOdd) {
-  const auto find = [](const std::string& text, const std::string& name) {
-    return [=] { return MarkedPage(text, "page.md").table(name).place; };
+  const auto refused = [](const std::string& text, const std::string& name, const char* cause) {
+    return refuses([&] { return MarkedPage(text, "page.md").table(name).place; }, cause);
   };
-  EXPECT_EQ(find(bare("t4"), "")(), "page.md:1");
-  EXPECT_TRUE(refuses(find(bare("t4") + bare("wsl"), ""), "choose one with --name: t4, wsl"));
-  EXPECT_TRUE(refuses(find(bare("t4"), "wsl"), "<!-- umgate:begin wsl -->"));
-  EXPECT_TRUE(refuses(find(bare("t4") + bare("t4"), "t4"), "page.md:3: a second umgate:begin"));
-  EXPECT_TRUE(refuses(find(bare("a/b"), ""), "'a/b' cannot be a table's name"));
+  EXPECT_EQ(MarkedPage(bare("t4"), "page.md").table("").place, "page.md:1");
+  EXPECT_TRUE(refused(bare("t4") + bare("wsl"), "", "choose one with --name: t4, wsl"));
+  EXPECT_TRUE(refused(bare("t4"), "wsl", "<!-- umgate:begin wsl -->"));
+  EXPECT_TRUE(refused(bare("t4") + bare("t4"), "t4", "page.md:3: a second umgate:begin"));
+  EXPECT_TRUE(refused(bare("a/b"), "", "'a/b' cannot be a table's name"));
 }
 
 }  // namespace umgate::publish_test
