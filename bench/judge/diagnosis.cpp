@@ -101,6 +101,18 @@ Suspicion suspect(const JudgedRatio& ratio) {
   return {&ratio, slow, below.empty() || (below.front() == other && slow != Part::overlap)};
 }
 
+// Whether what the suspect rests on has lost as much, which explains its loss. Their ratio can
+// still have moved, since the other arm may spend only a share of its time on that part.
+bool lost_no_more_than_foundation(const Suspicion& suspicion, const std::vector<Suspicion>& all) {
+  constexpr double noise = 1.05;
+  const auto below = foundations(suspicion.part);
+  const auto& loss = suspicion.ratio->loss;
+  return loss && !below.empty() && std::ranges::any_of(all, [&](const Suspicion& other) {
+           return other.direct && other.part == below.front() && other.ratio->loss &&
+                  other.ratio->loss->factor() * noise >= loss->factor();
+         });
+}
+
 // Whether the link kept step with the GPU. If the GPU slowed, then so did the link.
 bool link_kept_step(const JudgedRatio& ratio) {
   const bool held = ratio.loss ? ratio.loss->shared : ratio.verdict == Verdict::pass;
@@ -119,14 +131,17 @@ std::string link_evidence(const Facts& facts) {
 
 std::vector<Cause> diagnose(const JudgedRun& run) {
   std::vector<Suspicion> suspicions;
-  std::set<Part> proven;
   bool in_step = false;
   for (const auto& scenario : run.scenarios) {
     for (const auto& ratio : scenario.ratios) {
       in_step |= link_kept_step(ratio);
-      if (ratio.verdict != Verdict::fail) continue;
-      const Suspicion& suspicion = suspicions.emplace_back(suspect(ratio));
-      if (suspicion.direct) proven.insert(suspicion.part);
+      if (ratio.verdict == Verdict::fail) suspicions.push_back(suspect(ratio));
+    }
+  }
+  std::set<Part> proven;
+  for (const auto& suspicion : suspicions) {
+    if (suspicion.direct && !lost_no_more_than_foundation(suspicion, suspicions)) {
+      proven.insert(suspicion.part);
     }
   }
   const bool everything = in_step && proven.contains(Part::gpu);
