@@ -1,3 +1,4 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
@@ -9,9 +10,8 @@ void accessed_by(Arms& arms) {
   // The GPU's mapping outlives the advice until the pages move. Without the trip to the GPU, every
   // sample would find the last one's mapping, whether or not the advice still makes one.
   const auto map_for_gpu = [&] {
-    add.move_to(gpu);
-    add.move_to(host);
-    add.advise(Advice::accessed_by, gpu);
+    start_on(add, gpu);
+    start_advised(add, Advice::accessed_by, gpu);
   };
   arms.add("accessed-by").moves(add.bytes()).prepare(map_for_gpu).time([&] { add.launch(); });
   // A second launch crosses the link again. It would not, had the first one migrated the pages.

@@ -1,3 +1,4 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
@@ -7,7 +8,7 @@ void busy_stream(Arms& arms) {
   auto& buffer = arms.own<Buffer>(Memory::managed, Pattern::a);
   add_behind_and_beside(
       arms, "prefetch-behind", "prefetch-beside", static_cast<double>(buffer.bytes()) / 12e9,
-      [&] { buffer.move_to(host); }, [&](const Stream& stream) { buffer.prefetch(gpu, stream); },
+      [&] { start_on(buffer, host); }, [&](const Stream& stream) { buffer.prefetch(gpu, stream); },
       [&] { buffer.read_on_gpu({Pattern::a}); });
 }
 

@@ -1,4 +1,4 @@
-#include <umgate/umgate.hpp>
+#include "premises.hpp"
 
 namespace umgate {
 namespace {
@@ -7,9 +7,9 @@ namespace {
 void discard(Arms& arms) {
   auto& add = arms.own<VectorAdd>(Memory::managed);
   const auto only_output_on_host = [&] {
-    add.a.move_to(gpu);
-    add.b.move_to(gpu);
-    add.out.move_to(host);
+    start_on(add.a, gpu);
+    start_on(add.b, gpu);
+    start_on(add.out, host);
   };
   arms.add("output-prefetched").prepare(only_output_on_host).time([&] {
     add.out.prefetch(gpu);

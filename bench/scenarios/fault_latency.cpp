@@ -1,4 +1,4 @@
-#include <umgate/umgate.hpp>
+#include "premises.hpp"
 
 namespace umgate {
 namespace {
@@ -11,11 +11,11 @@ void fault_latency(Arms& arms) {
   auto& chase = arms.own<Chase>(Memory::managed, nodes, spacing);
   const Stream& stream = arms.device().stream();
   const auto follow = [&] { chase.launch(stream); };
-  arms.add("chase-cold").prepare([&] { chase.buffer.move_to(host); }).time(follow);
+  arms.add("chase-cold").prepare([&] { start_on(chase.buffer, host); }).time(follow);
   arms.add("chase-resident")
       .prepare([&] {
-        chase.buffer.move_to(host);
-        chase.buffer.move_to(gpu);
+        start_on(chase.buffer, host);
+        start_on(chase.buffer, gpu);
       })
       .time(follow);
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <umgate/umgate.hpp>
+#include "premises.hpp"
 
 namespace umgate {
 namespace {
@@ -25,7 +25,7 @@ void oversubscription(Arms& arms) {
   constexpr std::size_t sets = 3;
   Device& device = arms.device();
   // The driver needs some room of its own, however small --size is.
-  const std::size_t set_bytes = std::max<std::size_t>(2 * device.bytes(), 32U << 20U);
+  const std::size_t set_bytes = std::max<std::size_t>(device.bytes() / 2, 32U << 20U);
   require_host_memory(2 * sets * set_bytes);
   auto& buffers = arms.own<std::vector<Buffer>>();
   for (std::size_t i = 0; i < sets; ++i) {
@@ -38,7 +38,7 @@ void oversubscription(Arms& arms) {
       for (std::size_t i = 0; i < sets; ++i) buffers[i % used].read_on_gpu({Pattern::a});
     };
     arms.add(name).moves(sets * set_bytes).time(sweep).prepare([&buffers, sweep] {
-      for (Buffer& buffer : buffers) buffer.move_to(host);
+      for (Buffer& buffer : buffers) start_on(buffer, host);
       sweep();
     });
   };
@@ -50,6 +50,7 @@ const Registration oversubscription_scenario =
     Scenario("oversubscription", oversubscription)
         .about("Sweeps of a working set 1.5 times the free memory, against one that fits")
         .group("managed")
+        .revision(2)
         .needs(Need::oversubscription)
         .arm("sweep-evicting", Part::faults)
         .arm("sweep-fitting", Part::placement)

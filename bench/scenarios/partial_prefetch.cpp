@@ -1,3 +1,4 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
@@ -8,9 +9,9 @@ void partial_prefetch(Arms& arms) {
   auto& add = arms.own<VectorAdd>(Memory::managed, share_of_size(arms.device(), 2));
   arms.add("partial")
       .prepare([&] {
-        add.move_to(host);
-        add.a.move_to(gpu);
-        add.b.move_to(gpu);
+        start_on(add, host);
+        start_on(add.a, gpu);
+        start_on(add.b, gpu);
       })
       .time([&] { add.launch(); });
   add_cold(arms, add);

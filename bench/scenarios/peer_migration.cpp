@@ -1,6 +1,6 @@
 #include <optional>
 
-#include <umgate/umgate.hpp>
+#include "premises.hpp"
 
 namespace umgate {
 namespace {
@@ -9,8 +9,8 @@ void add_moves(Arms& arms) {
   auto& buffer = arms.own<Buffer>(Memory::managed, Pattern::a);
   // By way of the host, which drops any mapping that would let the GPU read the pages in place.
   const auto start_on_peer = [&] {
-    buffer.move_to(host);
-    buffer.move_to(peer);
+    start_on(buffer, host);
+    start_on(buffer, peer);
   };
   arms.add("peer-faults").moves(buffer.bytes()).prepare(start_on_peer).time([&] {
     buffer.read_on_gpu({Pattern::a});
@@ -37,7 +37,7 @@ void add_shared_reads(Arms& arms) {
         .prepare([&buffer, &device, both_read, advised] {
           buffer.reset();
           buffer.emplace(device, Memory::managed, Pattern::a);
-          if (advised) buffer->advise(Advice::read_mostly, gpu);
+          if (advised) start_advised(*buffer, Advice::read_mostly, gpu);
           both_read();
         })
         .time_on_host(both_read);

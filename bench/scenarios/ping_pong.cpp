@@ -1,6 +1,6 @@
 #include <optional>
 
-#include <umgate/umgate.hpp>
+#include "premises.hpp"
 
 namespace umgate {
 namespace {
@@ -29,7 +29,7 @@ void ping_pong(Arms& arms) {
       .time_on_host([=, &shared] { take_turns(*shared, *shared, a_to_b); });
   arms.add("turns-apart")
       .prepare([&] {
-        on_gpu.move_to(gpu);
+        start_on(on_gpu, gpu);
         on_gpu.fill_on_gpu(Pattern::a);
         on_host.fill_on_host(Pattern::b);
       })

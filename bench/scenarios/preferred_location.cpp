@@ -1,24 +1,22 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
 namespace {
 
+// This is the longest scenario, and keeps the whole size because a lesson's table shows its times.
 void preferred_location(Arms& arms) {
   auto& add = arms.own<VectorAdd>(Memory::managed);
   add_cold(arms, add);
   arms.add("preferred-gpu")
       .moves(add.bytes())
-      .prepare([&] {
-        add.move_to(host);
-        add.advise(Advice::preferred_location, gpu);
-      })
+      .prepare([&] { start_advised(add, Advice::preferred_location, gpu); })
       .time([&] { add.launch(); });
 
   // Buffers of its own, since the GPU's mapping of host pages outlives the advice. No timed launch
   // is the first, so pages that the advice did not hold would already be on the GPU.
   auto& remote = arms.own<VectorAdd>(Memory::managed);
-  remote.move_to(host);
-  remote.advise(Advice::preferred_location, host);
+  start_advised(remote, Advice::preferred_location, host);
   remote.settle();
   arms.add("preferred-host").moves(remote.bytes()).time([&] { remote.launch(); });
   add_explicit(arms);

@@ -1,3 +1,4 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
@@ -9,7 +10,7 @@ void prefetch_bandwidth(Arms& arms) {
   Buffer& one = add.a;
   arms.add("prefetch-in")
       .moves(one.bytes())
-      .prepare([&] { one.move_to(host); })
+      .prepare([&] { start_on(one, host); })
       .time([&] { one.prefetch(gpu); })
       .verify([&] { one.read_on_gpu({Pattern::a}); });
   arms.add("prefetch-out")
@@ -19,7 +20,7 @@ void prefetch_bandwidth(Arms& arms) {
       .verify([&] { one.read_on_host({Pattern::a}); });
   arms.add("prefetch-all")
       .moves(add.bytes())
-      .prepare([&] { add.move_to(host); })
+      .prepare([&] { start_on(add, host); })
       .time([&] { add.prefetch(gpu); })
       .verify([&] { add.settle(); });
   add_pinned_in(arms);

@@ -1,3 +1,4 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
@@ -12,14 +13,14 @@ void read_on_both(Buffer& buffer) {
   buffer.read_on_host({Pattern::a, page_stride});
 }
 
-void start_on_host(Buffer& buffer) {
-  buffer.move_to(host);
+void refill_on_host(Buffer& buffer) {
+  start_on(buffer, host);
   buffer.fill_on_host(Pattern::a);
 }
 
 void duplicate(Buffer& buffer) {
-  start_on_host(buffer);
-  buffer.advise(Advice::read_mostly, gpu);
+  refill_on_host(buffer);
+  start_advised(buffer, Advice::read_mostly, gpu);
   read_on_both(buffer);
 }
 
@@ -27,7 +28,7 @@ void add_reads(Arms& arms) {
   const std::size_t count = share_of_size(arms.device(), 2);
   auto& plain = arms.own<Buffer>(Memory::managed, count);
   auto& advised = arms.own<Buffer>(Memory::managed, count);
-  arms.add("reads-migrating").prepare([&] { start_on_host(plain); }).time_on_host([&] {
+  arms.add("reads-migrating").prepare([&] { refill_on_host(plain); }).time_on_host([&] {
     read_on_both(plain);
   });
   arms.add("reads-duplicated").prepare([&] { duplicate(advised); }).time_on_host([&] {
@@ -46,7 +47,7 @@ void add_writes(Arms& arms) {
       .verify([&] {
         advised.read_on_gpu({Pattern::b, page_stride});
       });
-  arms.add("write-unshared").repeat(5).prepare([&] { start_on_host(plain); }).time_on_host([&] {
+  arms.add("write-unshared").repeat(5).prepare([&] { refill_on_host(plain); }).time_on_host([&] {
     plain.read_on_host(rewrite);
   });
 }

@@ -1,3 +1,4 @@
+#include "premises.hpp"
 #include "shared_arms.hpp"
 
 namespace umgate {
@@ -26,7 +27,7 @@ void add_managed_trips(Arms& arms, std::size_t count) {
     paging ? buffer.prefetch(place) : buffer.attach(place);
   };
   const auto reset = [&] {
-    add.move_to(host);
+    start_on(add, host);
     poison(add);
   };
   // A limited platform moves these pages at the next launch, which must not be another arm's.

@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include "premises.hpp"
+
 namespace umgate {
 
 std::size_t share_of_size(const Device& device, std::size_t parts) {
@@ -45,21 +47,23 @@ void add_upload(Arms& arms) {
 }
 
 void add_cold(Arms& arms, VectorAdd& add, const char* name) {
-  arms.add(name).moves(add.bytes()).prepare([&] { add.move_to(host); }).time([&] { add.launch(); });
+  arms.add(name).moves(add.bytes()).prepare([&] { start_on(add, host); }).time([&] {
+    add.launch();
+  });
 }
 
 void add_prefetched(Arms& arms, VectorAdd& add, const char* name) {
   const auto there_and_back = [&] {
-    add.move_to(host);
-    add.move_to(gpu);
+    start_on(add, host);
+    start_on(add, gpu);
   };
   arms.add(name).moves(add.bytes()).prepare(there_and_back).time([&] { add.launch(); });
 }
 
 void produce_on_gpu(Buffer& buffer) {
-  buffer.move_to(host);
+  start_on(buffer, host);
   buffer.fill_on_host(Pattern::poison);
-  buffer.move_to(gpu);
+  start_on(buffer, gpu);
   buffer.fill_on_gpu(Pattern::a);
 }
 

@@ -32,6 +32,7 @@ struct Chunk {
   Processors mapped = 0;  ///< Those that have already faulted a remote mapping in.
   Processors accessed_by = 0;
   Processor preferred = nowhere;
+  Processor last_prefetch = nowhere;  ///< What was last asked for, whatever came of it.
   bool read_mostly = false;
   std::uint64_t last_use = 0;
 

@@ -1,4 +1,10 @@
-// The runtime's calls that steer managed memory: prefetch, advice, attachment and discard.
+// The runtime's calls that steer managed memory: prefetch, advice, attachment and discard, and
+// the one that reads the hints back.
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "faults.hpp"
 #include "machine.hpp"
@@ -45,9 +51,18 @@ cudaError_t check_prefetch(const Span& span, cudaMemLocation location) {
   return steerable(span) ? check_location(location) : cudaErrorInvalidValue;
 }
 
+std::span<Chunk> chunks_of(const Span& span) {
+  return std::span(span.owner->chunks)
+      .subspan(span.first_chunk(), span.end_chunk() - span.first_chunk());
+}
+
 void queue_prefetch(Stream& stream, const Span& span, Processor to, bool discard_first) {
   forbid_while_held("a prefetch");
   spend(call_seconds * faults().slow_prefetch);
+  if (faults().prefetch_lost) return;
+  if (span.is(Kind::managed)) {
+    for (Chunk& chunk : chunks_of(span)) chunk.last_prefetch = to;
+  }
   Work work{.engines = to == host ? engine::copy_out : engine::copy_in};
   work.run = [=] {
     const Span owned = adopt(span);
@@ -95,6 +110,10 @@ cudaError_t advise_call(const void* pointer, std::size_t bytes, cudaMemoryAdvise
     const cudaError_t status =
         steerable(span) ? check_advice(advice, location) : cudaErrorInvalidValue;
     if (status != cudaSuccess) return status;
+    const bool unsets = advice == cudaMemAdviseUnsetReadMostly ||
+                        advice == cudaMemAdviseUnsetPreferredLocation ||
+                        advice == cudaMemAdviseUnsetAccessedBy;
+    if (unsets ? faults().advice_sticks : faults().advice_lost) return cudaSuccess;
     // Advice takes no stream, so work that has started by now must not see it.
     has_finished(nullptr);
     advise(adopt(span), advice, processor_of(location));
@@ -104,6 +123,34 @@ cudaError_t advise_call(const void* pointer, std::size_t bytes, cudaMemoryAdvise
     spend(call_seconds);
     return cudaSuccess;
   });
+}
+
+// An attribute has a value only where all of the range agrees. Empty for one that is not simulated.
+std::optional<std::vector<int>> range_attribute(const Span& span, cudaMemRangeAttribute which) {
+  static_assert(host == cudaCpuDeviceId && nowhere == cudaInvalidDeviceId);
+  const auto chunks = chunks_of(span);
+  const auto common = [&](Processor Chunk::*field) {
+    const auto agrees = [&](const Chunk& chunk) { return chunk.*field == chunks.front().*field; };
+    return std::vector{std::ranges::all_of(chunks, agrees) ? chunks.front().*field : nowhere};
+  };
+  switch (which) {
+    case cudaMemRangeAttributeReadMostly:
+      return std::vector{std::ranges::all_of(chunks, &Chunk::read_mostly) ? 1 : 0};
+    case cudaMemRangeAttributePreferredLocation:
+      return common(&Chunk::preferred);
+    case cudaMemRangeAttributeLastPrefetchLocation:
+      return common(&Chunk::last_prefetch);
+    case cudaMemRangeAttributeAccessedBy: {
+      std::vector<int> accessors;
+      for (Processor who = host; who < machine().gpus; ++who) {
+        const auto has = [&](const Chunk& chunk) { return (chunk.accessed_by & only(who)) != 0; };
+        if (std::ranges::all_of(chunks, has)) accessors.push_back(who);
+      }
+      return accessors;
+    }
+    default:
+      return std::nullopt;
+  }
 }
 
 // Where prefetch is refused, attachment is what moves pages in bulk.
@@ -176,6 +223,24 @@ cudaError_t cudaMemAdvise_v2(const void* pointer, std::size_t bytes, cudaMemoryA
 }
 
 #endif
+
+cudaError_t cudaMemRangeGetAttribute(void* data, std::size_t size, cudaMemRangeAttribute which,
+                                     const void* pointer, std::size_t bytes) {
+  trace::call("cudaMemRangeGetAttribute");
+  return api(Needs::context, [&] {
+    const Span span = span_of(pointer, bytes);
+    const std::size_t slots = size / sizeof(int);
+    const bool fits = which == cudaMemRangeAttributeAccessedBy ? slots > 0 : slots == 1;
+    if (data == nullptr || !fits || size % sizeof(int) != 0) return cudaErrorInvalidValue;
+    if (!span.is(Kind::managed) || !steerable(span)) return cudaErrorInvalidValue;
+    auto values = range_attribute(span, which);
+    if (!values) return cudaErrorInvalidValue;
+    values->resize(slots, cudaInvalidDeviceId);
+    std::ranges::copy(*values, static_cast<int*>(data));
+    spend(call_seconds);
+    return cudaSuccess;
+  });
+}
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void* pointer, std::size_t bytes,
                                      unsigned flags) {

@@ -47,6 +47,9 @@ constexpr Factor factors[] = {
 constexpr Switch switches[] = {
     {"prefetch-ignored", &Faults::prefetch_ignored},
     {"advice-ignored", &Faults::advice_ignored},
+    {"prefetch-lost", &Faults::prefetch_lost},
+    {"advice-lost", &Faults::advice_lost},
+    {"advice-sticks", &Faults::advice_sticks},
     {"pinned-is-pageable", &Faults::pinned_is_pageable},
     {"pinned-staged", &Faults::pinned_staged},
     {"flagged-staged", &Faults::flagged_staged},

@@ -25,6 +25,9 @@ struct Faults {
 
   bool prefetch_ignored = false;
   bool advice_ignored = false;
+  bool prefetch_lost = false;
+  bool advice_lost = false;
+  bool advice_sticks = false;
   bool pinned_is_pageable = false;
   bool pinned_staged = false;
   bool flagged_staged = false;

@@ -1,5 +1,7 @@
 """The shipped bounds themselves, at the size that they hold for."""
 
+import re
+
 import pytest
 from harness import SOURCE, Sandbox, ctest, gate_tree
 
@@ -11,6 +13,13 @@ def test_every_scenario_passes_on_a_t4(box: Sandbox) -> None:
     skipped = {name for name, status in tests.items() if status != "Passed"}
     assert skipped == {"oversubscription", "peer-access", "peer-migration"}
     assert "SIMULATED" in done.out
+    # This T4 faults at the published rate. Two cold arms at the whole size take it 2.2 s.
+    assert set(re.findall(r"(\S+) runs long", done.words)) == {"preferred-location"}
+
+
+def test_oversubscription_is_short_on_a_t4(box: Sandbox) -> None:
+    run = box.sim("run", "oversubscription", "--allow-oversubscription", "--format", "json")
+    assert (run.code, run.scenario("oversubscription")["notes"]) == (0, [])
 
 
 def test_the_transfers_pass_on_an_h100(box: Sandbox) -> None:

@@ -86,6 +86,14 @@ def test_pinning_that_fails_is_an_error(box: Sandbox, fault: str, cause: str) ->
     assert (run.code, cause in run.words) == (3, True)
 
 
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("pin-leak", "is not given back"), ("pool-hoards", "an empty pool kept")]
+)
+def test_memory_that_never_comes_back_is_an_error(box: Sandbox, fault: str, cause: str) -> None:
+    run = box.sim("run", "memory-pool", sim_fault=fault)
+    assert (run.code, cause in run.words) == (3, True), run.text
+
+
 def test_slow_pointer_queries_are_caught(box: Sandbox) -> None:
     variables = calibrated(box, "pointer-kinds")
     run = box.sim(
@@ -101,7 +109,7 @@ def test_refused_managed_memory_is_a_skip(box: Sandbox) -> None:
 
 
 def test_one_bad_process_does_not_fail_a_healthy_node(box: Sandbox) -> None:
-    fault = f"slow-link:4,once={box.folder}/once"
+    fault = f"slow-link:6,once={box.folder}/once"
     run = box.sim("run", "link", sim_fault=fault, max_time=0, **small(box))
     assert run.code == 0
     assert (

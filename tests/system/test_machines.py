@@ -98,7 +98,7 @@ def test_a_sweep_has_a_result_a_size_and_no_bound_from_another(box: Sandbox) -> 
     assert [(r["size"], r["verdict"]) for r in cold] == [(65536, "reported"), (1 << 20, "reported")]
     assert cold[1]["numerator"]["seconds"] > 8 * cold[0]["numerator"]["seconds"]
     assert "hold for a size of 64.0 MiB" in run.words
-    names = {path.name for path in box.latest.iterdir()}
+    names = {path.name for path in box.latest.glob("*.json")}
     assert names == {"cold@65536.json", "cold@1048576.json", "pointer-kinds.json"}
 
 

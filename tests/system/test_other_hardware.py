@@ -33,10 +33,11 @@ def test_a_narrow_slot_is_noted_and_can_be_calibrated(box: Sandbox) -> None:
     assert box.sim("run", "link", **small(box)).scenario("link")["notes"] == []
 
 
-def test_what_never_migrated_does_not_satisfy_require_managed(box: Sandbox) -> None:
-    run = box.sim("run", "cold", "--require", "managed", sim="gb10", **small(box))
+@pytest.mark.parametrize("machine", ["gb10", "thor"])
+def test_what_never_migrated_does_not_satisfy_require_managed(box: Sandbox, machine: str) -> None:
+    run = box.sim("run", "cold", "--require", "managed", sim=machine, **small(box))
     assert (run.code, "migrates nothing" in run.out) == (3, True), run.text
-    assert box.sim("run", "resident", "--require", "managed", sim="gb10", **small(box)).code == 0
+    assert box.sim("run", "resident", "--require", "managed", sim=machine, **small(box)).code == 0
 
 
 def test_an_older_calibration_of_what_never_migrated_is_no_loss(box: Sandbox) -> None:
@@ -77,6 +78,11 @@ def test_a_slowdown_is_not_blamed_on_a_link_that_is_not_there(
     run = box.sim("run", "link", sim=machine, sim_fault="slow-link:10", **small(box))
     (cause,) = run.json["runs"][0]["causes"]
     assert (run.code, blame in cause["headline"], "PCIe" in cause["headline"]) == (1, True, False)
+
+
+def test_staged_registered_memory_is_red_on_a_card_with_no_file(box: Sandbox) -> None:
+    run = box.sim("run", "host-flags", sim="desktop", sim_fault="flagged-staged", **small(box))
+    assert (run.code, run.ratio("registered-in/pinned-in")["verdict"]) == (1, "fail")
 
 
 def test_a_gh200_has_bounds_on_queries(box: Sandbox) -> None:

@@ -50,8 +50,9 @@ ARMS: dict[str, tuple[Amounts, Amounts]] = {
     "turns-apart": ({"gpu": 1, "host": 1}, {}),
     "reads-migrating": ({"host": 1}, {"faulted_in": 1, "faulted_out": 1}),
     "reads-duplicated": ({"duplicated": 1}, {}),
-    "write-duplicated": ({"duplicated": 0.25}, {}),
-    "write-unshared": ({"host": 0.25}, {}),
+    # These use half of one of the driver's 2 MiB blocks.
+    "write-duplicated": ({"duplicated": 0.25, "unbacked": 0.25}, {}),
+    "write-unshared": ({"host": 0.25, "unbacked": 0.25}, {}),
     "accessed-by": ({"host": 3}, REMOTE),
     "accessed-again": ({"host": 3}, REMOTE),
     "launch": NOTHING,
@@ -145,6 +146,23 @@ def test_every_sample_starts_and_moves_as_its_name_says(box: Sandbox, scenario: 
             slack = 0.5 if arm == "sweep-evicting" else 0
             assert in_buffers(line["start"]) == pytest.approx(start, abs=slack), arm
             assert in_buffers(line["moved"]) == moved, arm
+
+
+@pytest.mark.parametrize(
+    ("scenario", "fault", "complaint"),
+    [
+        ("cold", "prefetch-lost", "LastPrefetchLocation is none, and should be the host"),
+        ("preferred-location", "advice-lost", "PreferredLocation is none, and should be the host"),
+        ("preferred-location", "advice-sticks", "PreferredLocation is GPU 0, and should be none"),
+        ("accessed-by", "advice-lost", "AccessedBy is none, and should be GPU 0"),
+        ("read-mostly", "advice-sticks", "ReadMostly is set, and should be unset"),
+    ],
+)
+def test_an_arm_that_cannot_start_as_it_must_is_an_error(
+    box: Sandbox, scenario: str, fault: str, complaint: str
+) -> None:
+    run = box.sim("run", scenario, size="64KiB", sim_fault=fault)
+    assert (run.code, complaint in run.words) == (3, True), run.text
 
 
 def test_short_work_is_held_but_no_prefetch_and_no_first_launch(box: Sandbox) -> None:

@@ -84,6 +84,13 @@ MACHINES: dict[str, tuple[str, Times, str]] = {
         | {"explicit": 0.5625954 / 2, "gpu-born": 0.5510429 / 2, "dram-floor": three(1555)},
         "explicit gpu-born pinned-out",
     ),
+    "an a100 at tursa, with another's link": (
+        "NVIDIA A100-SXM4-40GB",
+        {"cold": 84.86211 / 2, "prefetched": 0.29923 / 2, "upload": three(25.13)},
+        "cold prefetched",
+    ),
+    "gtx 1080": ("NVIDIA GeForce GTX 1080", {"cold": 386.6, "prefetched": 13.3}, "prefetched"),
+    "rtx 3080": ("NVIDIA GeForce RTX 3080", {"explicit": 497.164, "resident": 496.519}, "resident"),
     "b300": (
         "NVIDIA B300 SXM6 AC",
         link(57.6, 57.3)
@@ -139,7 +146,25 @@ MACHINES: dict[str, tuple[str, Times, str]] = {
         "resident zero-copy",
     ),
     "orin": ("Orin (nvgpu)", {"explicit": 2.4186622 / 2, "resident": 2.4156633 / 2}, "resident"),
-    # These three are not published. They are worked out from a link's rate.
+    # These are umgate's own ratios on an H100, restated as times.
+    "h100, latency and pools": (
+        "NVIDIA H100 80GB HBM3",
+        {"chase-device": 1, "small-in": 0.0243, "small-out": 0.0211}
+        | {"chase-dense": 3.64, "chase-spread": 3.64}
+        | {"device-malloc": 1, "pool-warm": 0.0222, "pool-released": 0.179},
+        "small-in small-out chase-dense chase-spread pool-warm pool-released",
+    ),
+    # The rest are not published. They are worked out from a link's rate.
+    "an h100 whose host carries one direction at a time": (
+        "NVIDIA H100 80GB HBM3",
+        {
+            "pinned-in": one(50),
+            "pinned-both": one(25),
+            "serial": three(50),
+            "overlapped": three(48),
+        },
+        "overlapped",
+    ),
     "gen5 in a slow virtual machine": (
         "NVIDIA H100 PCIe",
         link(57, 57) | {"cold": three(2), "prefetch-in": one(8), "prefetch-all": three(8)},
@@ -167,7 +192,14 @@ LARGER = {
     ("v100 on power9", "cold"): 15,
 }
 LARGER |= {("p100 on nvlink", arm): 20 for arm in ("pageable-in", "pageable-out")}
-LARGER |= {("gb200", "prefetch-in"): 15}
+LARGER |= {("gb200", "prefetch-in"): 15, ("h100, latency and pools", "pool-released"): 15}
+# A prefetch that does nothing leaves its kernel as slow as the cold one.
+LARGER |= {
+    (machine, "prefetched"): round(
+        MACHINES[machine][1]["cold"] / MACHINES[machine][1]["prefetched"]
+    )
+    for machine in ("gtx 1080", "an a100 at tursa, with another's link")
+}
 
 
 @pytest.mark.parametrize("machine", MACHINES)

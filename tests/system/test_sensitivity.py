@@ -27,7 +27,9 @@ RED = [
     ("read-mostly", "t4", "advice-ignored", "reads-migrating/reads-duplicated"),
     ("accessed-by", "t4", "advice-ignored", "accessed-again/zero-copy"),
     ("accessed-by", "t4", "lazy-mapping", "accessed-by/zero-copy"),
-    ("link", "t4", "link-gen1", "pinned-in/explicit pinned-in/link-floor"),
+    # A T4's bound on the first ratio leaves room for an x4 slot, which is as slow as Gen1 x16.
+    ("link", "t4", "link-gen1", "pinned-in/link-floor"),
+    ("link", "h100", "link-gen1", "pinned-in/explicit pinned-in/link-floor"),
     ("link", "t4", "slow-gpu:2", "explicit/dram-floor"),
     ("link", "h100", "slow-remote:3", "kernel-in/pinned-in kernel-out/pinned-out"),
     ("link", "h100", "slow-out:4", "pinned-out/pinned-in pinned-both/pinned-in"),

@@ -29,6 +29,32 @@ TEST(SimulatorManaged, RefusesBadPrefetchesAndAdvice) {
   EXPECT_EQ(rig.last_line(), R"({"call":"cudaMemAdvise"})");
 }
 
+int range_attribute(const float* data, cudaMemRangeAttribute which) {
+  int value = 99;
+  ok(cudaMemRangeGetAttribute(&value, sizeof value, which, data, bytes));
+  return value;
+}
+
+TEST(SimulatorManaged, RangeAttributesTellRequestsAndNotResidency) {
+  Rig rig;
+  float* data = rig.managed();
+  EXPECT_EQ(range_attribute(data, cudaMemRangeAttributeLastPrefetchLocation), cudaInvalidDeviceId);
+  ok(rig.prefetch(data, cpu));
+  rig.time([&] { rig.read(data); });
+  EXPECT_EQ(range_attribute(data, cudaMemRangeAttributeLastPrefetchLocation), cudaCpuDeviceId);
+  ok(rig.prefetch(data, gpu, chunk));
+  EXPECT_EQ(range_attribute(data, cudaMemRangeAttributeLastPrefetchLocation), cudaInvalidDeviceId);
+  EXPECT_EQ(range_attribute(data, cudaMemRangeAttributeAccessedBy), cudaInvalidDeviceId);
+  ok(Rig::advise(data, cudaMemAdviseSetAccessedBy, gpu));
+  EXPECT_EQ(range_attribute(data, cudaMemRangeAttributeAccessedBy), 0);
+
+  int value = 0;
+  EXPECT_EQ(cudaMemRangeGetAttribute(&value, sizeof value, cudaMemRangeAttributeReadMostly,
+                                     rig.device(), bytes),
+            cudaErrorInvalidValue);
+  EXPECT_EQ(rig.last_line(), R"({"call":"cudaMemRangeGetAttribute"})");
+}
+
 TEST(SimulatorManaged, PagesFollowWhoeverTouchesThem) {
   Rig rig;
   const float* a = rig.managed();
