@@ -6,5 +6,3 @@ dependencies:
   - actionlint=1.7.12
   # Ubuntu 20.04's CTest, on which an installed tree must still work.
   - cmake=3.16
-  # For promtool.
-  - prometheus

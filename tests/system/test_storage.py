@@ -61,7 +61,7 @@ def test_a_full_disk_keeps_the_old_calibration(box: Sandbox) -> None:
 def test_a_run_that_cannot_record_is_an_error(box: Sandbox) -> None:
     run = box.call(*FULL_DISK, SIM, "run", "correctness")
     assert (run.code, "correctness.json: cannot write" in run.err) == (3, True)
-    assert box.umgate("check", box.results).code == 2
+    assert box.umgate("check", box.results).code == 3
     run = box.sim("run", "correctness", results=box.write("a-file", "") / "results")
     assert (run.code, "cannot write results there" in run.err) == (3, True)
 
