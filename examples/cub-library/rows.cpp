@@ -22,7 +22,8 @@ Context::Context() {
 }
 
 Context::~Context() {
-  cudaStreamSynchronize(stream_);
+  // Work on any stream may still be using the pool's memory.
+  cudaDeviceSynchronize();
   cudaStreamDestroy(stream_);
   cudaMemPoolDestroy(pool_);
 }
