@@ -29,9 +29,10 @@ int execute_info(const InfoOptions& options) {
     suite.push_back(scenario->name);
   }
   if (options.ctest) die_with_ctest();
-  std::vector<JudgedRun> runs = {judge.judge(
+  const Inspection inspection =
       options.ctest ? runner.begin_ctest_run(ctest_run_to_begin(options.results), std::move(suite))
-                    : runner.inspect())};
+                    : runner.inspect();
+  std::vector<JudgedRun> runs = {judge.judge(inspection)};
   if (options.anonymous) anonymize(runs);
   const JudgedRun& run = runs.front();
 

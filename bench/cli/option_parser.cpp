@@ -1,6 +1,7 @@
 // The only file that includes Boost.Program_options, whose headers are slow to compile.
 
 #include <fmt/format.h>
+#include <unistd.h>
 #include <boost/program_options.hpp>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <umgate/error.hpp>
 
 #include "cli/command.hpp"
+#include "cli/console.hpp"
 #include "support/spelling.hpp"
 
 namespace umgate {
@@ -62,6 +64,21 @@ std::string option_set_by(const std::vector<Option>& options, const std::string&
   const auto found = std::ranges::find(options, variable, variable_of);
   if (found == options.end() || !found->from_environment) return "";
   return *std::getenv(variable.c_str()) == '\0' ? "" : found->name;
+}
+
+// A misspelt variable would leave the gate weaker than its owner believes. It is no error, since
+// scripts have variables of their own with the same prefix.
+void warn_of_misspelt_variables(const std::vector<Option>& options) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string_view name = text.substr(0, text.find('='));
+    for (const Option& option : options) {
+      const std::string meant = variable_of(option);
+      if (name == meant || name.size() > meant.size() + 1 || edit_distance(name, meant) > 1)
+        continue;
+      warn("warning: " + unknown_word("variable", name, {meant}));
+    }
+  }
 }
 
 // Stores every value in its field. Returns the options that were on the command line.
@@ -117,6 +134,7 @@ void parse_command_line(const Usage& usage, const OptionList& own, const Words& 
     throw InputError(
         fmt::format("'{}' takes no operand, and got '{}'", usage.name, common.operands.front()));
   }
+  if (!usage.summary.empty()) warn_of_misspelt_variables(shared);
   complete(common);
 }
 

@@ -38,10 +38,6 @@ auto recording_refusal(Own& result, Ask ask) {
   }
 }
 
-void warn_of_stale_latest(const fs::path& folder) {
-  if (const auto warning = stale_latest(folder)) warn("warning: " + *warning);
-}
-
 }  // namespace
 
 std::vector<const Declaration*> select_scenarios(const Words& names) {
@@ -278,7 +274,7 @@ void Runner::begin(OwnResult& result, const fs::path& folder, const std::string&
 
 Run Runner::run(const std::vector<const Declaration*>& scenarios, const fs::path& folder,
                 const std::string& progress) const {
-  warn_of_stale_latest(folder);
+  if (const auto warning = why_overshadowed(folder)) warn("warning: " + *warning);
   Run run{folder};
   for (const Declaration* scenario : scenarios) {
     if (options_->settings.allow_oversubscription &&

@@ -27,7 +27,7 @@ int reprint(const std::optional<fs::path>& folder) {
   if (folder && fs::exists(*folder / summary_file)) {
     // A blank line on each side sets it apart, and the verdict's line ends even if one is trimmed.
     print('\n' + read_file(*folder / summary_file, 64U << 20U) + '\n');
-    if (const auto warning = stale_latest(*folder)) warn("warning: " + *warning);
+    if (const auto warning = why_overshadowed(*folder)) warn("warning: " + *warning);
   }
   return 0;
 }

@@ -280,6 +280,14 @@ void add_runs_own(const std::vector<JudgedRun>& after, Comparison& comparison) {
   }
 }
 
+std::string group_of(const std::string& name, const std::vector<JudgedRun>& runs) {
+  for (const JudgedRun& run : runs) {
+    const auto scenario = std::ranges::find(run.scenarios, name, &JudgedScenario::name);
+    if (scenario != run.scenarios.end()) return scenario->group;
+  }
+  return "";
+}
+
 void check_pooled(const Side& runs) {
   for (const JudgedRun* run : runs) {
     for (const auto& [key, one, other] : changes(runs.front()->facts, run->facts)) {
@@ -332,20 +340,18 @@ Comparison compare(const std::vector<JudgedRun>& before, const std::vector<Judge
 
   JudgedRun rejudged;
   rejudged.facts = after[0].facts;
-  std::vector<JudgedRatio>& ratios = rejudged.scenarios.emplace_back().ratios;
   for (const ComparedRatio& pair : comparison.ratios) {
-    comparison.verdict = combined(comparison.verdict, ratios.emplace_back(pair.after).verdict);
-    for (const JudgedRun& run : after) {
-      const auto scenario = std::ranges::find(run.scenarios, pair.scenario, &JudgedScenario::name);
-      if (scenario != run.scenarios.end() &&
-          (is_green(pair.after.verdict) || pair.after.verdict == Verdict::fail)) {
-        std::erase(comparison.coverage.unjudged_groups, scenario->group);
-      }
+    comparison.verdict = combined(comparison.verdict, pair.after.verdict);
+    JudgedScenario& alone = rejudged.scenarios.emplace_back();
+    alone.group = group_of(pair.scenario, after);
+    alone.ratios = {pair.after};
+    add_to_coverage(comparison.coverage, alone.ratios, {});
+    if (is_green(pair.after.verdict) || pair.after.verdict == Verdict::fail) {
+      std::erase(comparison.coverage.unjudged_groups, alone.group);
     }
   }
   for (const auto& problem : comparison.problems)
     comparison.verdict = combined(comparison.verdict, problem.verdict);
-  add_to_coverage(comparison.coverage, ratios, {});
   comparison.causes = diagnose(rejudged);
   if (before.size() < least_runs && !comparison.ratios.empty()) {
     comparison.notes.push_back(fmt::format(

@@ -101,22 +101,31 @@ std::string why_unmeasured(const JudgedScenario& scenario, const std::string& id
 }
 
 // The calibrated ratios that the run tried and could not measure, by the reason. A bound of another
-// revision or size would not have judged the run, and so promises nothing of it.
+// revision would not have judged the run, and so promises nothing of it. What the user's own
+// options leave out, another size included, counts only if `strict`.
 std::map<std::string, std::vector<std::string>> unmeasured_ratios(const ThresholdFile& calibration,
                                                                   const JudgedRun& run,
                                                                   bool strict) {
+  const auto fits = [&](const JudgedScenario& scenario) {
+    return !scenario.sized || same_size(scenario.size, calibration.size);
+  };
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const auto& scenario : run.scenarios) {
     if ((scenario.by_choice && !strict) || never_migrated(calibration, scenario.name)) continue;
-    if (scenario.sized && !same_size(scenario.size, calibration.size)) continue;
+    const bool other_size = !fits(scenario);
+    const bool also_at_size = std::ranges::any_of(
+        run.scenarios, [&](auto& other) { return other.name == scenario.name && fits(other); });
+    if (other_size && (!strict || also_at_size)) continue;
     for (const auto& bound : calibration.bounds) {
       const Baseline* baseline = bound.baseline();
       if (baseline == nullptr || baseline->scenario != scenario.name ||
           baseline->revision != scenario.revision || run.bounds.waiver(bound.id) != nullptr) {
         continue;
       }
-      if (const auto why = why_unmeasured(scenario, bound.id); !why.empty())
-        add_once(by_reason[why], bound.id);
+      const auto why = other_size
+                           ? "--size leaves out the calibrated " + size_text(calibration.size)
+                           : why_unmeasured(scenario, bound.id);
+      if (!why.empty()) add_once(by_reason[why], bound.id);
     }
   }
   return by_reason;

@@ -131,11 +131,18 @@ std::string link_evidence(const Facts& facts) {
 
 std::vector<Cause> diagnose(const JudgedRun& run) {
   std::vector<Suspicion> suspicions;
+  // The failures that a change to the user's own code would explain, as the other arm held.
+  std::set<std::string> of_own_code;
   bool in_step = false;
   for (const auto& scenario : run.scenarios) {
     for (const auto& ratio : scenario.ratios) {
       in_step |= link_kept_step(ratio);
-      if (ratio.verdict == Verdict::fail) suspicions.push_back(suspect(ratio));
+      if (ratio.verdict != Verdict::fail) continue;
+      suspicions.push_back(suspect(ratio));
+      if (std::ranges::count(shipped_groups, scenario.group) == 0 &&
+          !(ratio.loss && ratio.loss->shared)) {
+        of_own_code.insert(ratio.id);
+      }
     }
   }
   std::set<Part> proven;
@@ -169,6 +176,11 @@ std::vector<Cause> diagnose(const JudgedRun& run) {
       causes.push_back({std::string(name_of(part)),
                         text + (part == Part::link ? link_evidence(run.facts) : ""),
                         std::move(ratios)});
+    }
+  }
+  for (Cause& cause : causes) {
+    if (std::ranges::all_of(cause.ratios, [&](auto& id) { return of_own_code.contains(id); })) {
+      cause.headline = "A change to the code that you time. If there was none: " + cause.headline;
     }
   }
   return causes;

@@ -94,9 +94,9 @@ Catalog checked_catalog() {
   }
   // Checks of data come before timing, and the quick scenarios before the rest.
   const auto key = [](const Declaration& scenario) {
-    constexpr std::array groups = {"managed", "transfer", "addressing", "multi-gpu"};
-    return std::tuple(std::ranges::find(groups, scenario.group) - groups.begin(), scenario.group,
-                      !scenario.arms.empty(), !scenario.quick, scenario.name);
+    const auto place = std::ranges::find(shipped_groups, scenario.group) - shipped_groups.begin();
+    return std::tuple(place, scenario.group, !scenario.arms.empty(), !scenario.quick,
+                      scenario.name);
   };
   std::ranges::sort(scenarios, {}, key);
   return scenarios;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
@@ -10,6 +11,10 @@
 namespace umgate {
 
 using Catalog = std::vector<Declaration>;
+
+/// The groups of umgate's own scenarios, in the order in which they run.
+inline constexpr std::array<std::string_view, 4> shipped_groups = {"managed", "transfer",
+                                                                   "addressing", "multi-gpu"};
 
 /// Every registered scenario, by group and name. Throws InputError if a declaration is wrong.
 const Catalog& catalog();

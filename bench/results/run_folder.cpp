@@ -55,7 +55,14 @@ fs::path open_run(const fs::path& results, bool for_ctest) {
   return results / name;
 }
 
-std::optional<std::string> stale_latest(const fs::path& run) {
+std::optional<std::string> why_overshadowed(const fs::path& run) {
+  for (const auto& other : list_folder(run.parent_path())) {
+    if (date_in_name(other.filename()) <= timestamp()) continue;
+    return fmt::format(
+        "{} is dated in the future, so reports will take it for the newest run; check the clock, "
+        "and remove it",
+        other.string());
+  }
   const fs::path latest = run.parent_path() / "latest";
   std::error_code failure;
   if (!fs::exists(fs::symlink_status(latest, failure))) return std::nullopt;

@@ -17,8 +17,9 @@ namespace umgate {
 /// and no other ctest shares it.
 fs::path open_run(const fs::path& results, bool for_ctest);
 
-/// A warning if `latest` still shows an earlier run, because `open_run` could not move it.
-std::optional<std::string> stale_latest(const fs::path& run);
+/// A warning if an earlier run will be taken for the newest: because `open_run` could not move
+/// `latest`, or because the clock has been set back since.
+std::optional<std::string> why_overshadowed(const fs::path& run);
 
 /// The newest folder that a test of the calling ctest opened.
 std::optional<fs::path> ctest_run(const fs::path& results);

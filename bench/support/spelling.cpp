@@ -14,7 +14,8 @@ bool same_letter(char one, char other) {
          std::tolower(static_cast<unsigned char>(other));
 }
 
-// Letter case does not count, so that "NS" is nearer to "ns" than to "ms".
+}  // namespace
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -28,8 +29,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string unknown_word(std::string_view kind, std::string_view word,
                          const std::vector<std::string>& valid) {

@@ -68,12 +68,29 @@ std::vector<fs::path> toml_files(const fs::path& folder) {
   return paths;
 }
 
+// A folder that gives no bounds, or fewer than it seems to, must not pass for one that does.
+std::vector<std::string> unread_in(const fs::path& folder) {
+  std::vector<std::string> notes;
+  if (toml_files(folder).empty()) notes.push_back(folder.string() + " holds no .toml file");
+  for (const auto& entry : list_folder(folder)) {
+    std::error_code unreadable;
+    const bool has_files =
+        std::ranges::any_of(fs::directory_iterator(entry, unreadable),
+                            [](auto& inner) { return has_extension(inner.path(), ".toml"); });
+    if (has_files) notes.push_back(entry.string() + " was not used: subfolders are not searched");
+  }
+  return notes;
+}
+
 }  // namespace
 
 Thresholds::Thresholds(const std::vector<fs::path>& paths, const fs::path& shipped) {
   std::ranges::copy_if(paths, std::back_inserter(folder_paths_),
                        [](const fs::path& path) { return fs::is_directory(path); });
   files_only_ = !paths.empty() && folder_paths_.empty();
+  for (const auto& path : folder_paths_) {
+    std::ranges::copy(unread_in(path), std::back_inserter(folder_notes_));
+  }
   folder_paths_.push_back(shipped);
   for (const auto& path : paths) {
     if (!fs::is_directory(path)) named_.push_back(load(path));
@@ -258,7 +275,7 @@ Bounds Thresholds::select(const Facts& facts, bool simulated) const {
 }
 
 std::vector<std::string> Thresholds::notes_for(const Facts& facts, const Bounds& chosen) const {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = folder_notes_;
   const std::string gpu = value_of(facts, fact::gpu_name);
   if (gpu.empty()) return notes;
   const auto is_calibration = [](auto& entry) { return entry.second->calibration.has_value(); };

@@ -53,6 +53,7 @@ class Thresholds {
 
   std::vector<fs::path> folder_paths_;
   std::vector<Folder> folders_;
+  std::vector<std::string> folder_notes_;
   std::vector<File> named_;
   std::map<fs::path, File> loaded_;
   std::map<File, File> bases_;

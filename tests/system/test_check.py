@@ -57,7 +57,7 @@ def test_figures_need_a_gpu(box: Sandbox) -> None:
 def test_nothing_to_judge_is_no_pass(box: Sandbox) -> None:
     (box.folder / "empty").mkdir()
     unrelated = box.table("unrelated.json", {"BM_other": 1})
-    unbounded = box.table("unbounded.json", {"cold:cold": 70, "cold:upload": 17})
+    unbounded = box.table("unbounded.json", {"serial-pageable": 70, "overlapped-pageable": 17})
     for operand in ("empty", unrelated, unbounded, box.table("none.json", {})):
         run = box.umgate("check", operand, *T4)
         assert (run.code, "nothing to judge" in run.err) == (2, True)

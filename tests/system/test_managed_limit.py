@@ -53,7 +53,7 @@ def test_the_trace_would_show_every_kind_of_call(box: Sandbox) -> None:
     box.sim("run", "accessed-by", "system-allocated", sim_trace="trace", **PERMISSIVE)
     box.sim("run", "round-trip", sim="wsl2", sim_trace="trace", **PERMISSIVE)
     seen = " ".join(managed_calls(box))
-    for call in ("MallocManaged", "Prefetch", "Advise", "Attach", "unregistered"):
+    for call in ("MallocManaged", "Prefetch", "Advise", "Attach", "RangeGet", "unregistered"):
         assert call in seen
 
 

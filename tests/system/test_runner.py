@@ -22,7 +22,7 @@ def ends(box: Sandbox, scenario: str) -> list[str]:
 
 
 def waited(box: Sandbox, scenario: str) -> float:
-    return sum(process.get("waited_s", 0) for process in stored(box, scenario)["processes"])
+    return sum(float(one.get("waited_s", 0)) for one in stored(box, scenario)["processes"])
 
 
 def test_only_scenarios_that_leave_no_state_share_a_process(box: Sandbox) -> None:

@@ -95,6 +95,12 @@ def test_a_run_says_that_it_could_not_move_latest(box: Sandbox) -> None:
     assert "latest, so it still shows an earlier run" in ctest(box, **TINY)[0].text
 
 
+def test_a_run_says_that_an_earlier_one_is_dated_after_it(box: Sandbox) -> None:
+    box.sim("run", "correctness", **TINY)
+    box.latest.rename(box.results / ("2999" + box.latest.name[4:]))
+    assert "is dated in the future" in box.sim("run", "correctness", **TINY).err
+
+
 def test_the_newest_run_is_found_by_time_whatever_its_name(box: Sandbox) -> None:
     box.sim("run", "correctness", **TINY)
     box.latest.rename(box.results / f"before-{box.latest.name}")

@@ -72,3 +72,10 @@ def test_colour_and_progress_are_for_terminals(box: Sandbox) -> None:
     assert b"\x1b[1;32mpass" in shown and b"[1/1] correctness" in shown
     assert b"\x1b[1;" not in on_a_terminal(box, NO_COLOR=1)
     assert "\x1b" not in box.sim("run", "correctness", size="64KiB").text
+
+
+def test_a_misspelt_variable_is_pointed_out(box: Sandbox) -> None:
+    run = box.sim("run", "correctness", size="64KiB", requires="managed", sim="t4", label="mine")
+    assert run.err == (
+        "umgate: warning: unknown variable 'UMGATE_REQUIRES'; did you mean 'UMGATE_REQUIRE'?\n"
+    )

@@ -97,6 +97,28 @@ TEST(Calibrating, ASkipIsALossOnlyAtTheSizeAndRevisionThatWereCalibrated) {
   EXPECT_TRUE(mentions(judged(run, {file}).notes, "is now skipped"));
 }
 
+TEST(Calibrating, AStrictRunMustIncludeTheCalibratedSize) {
+  const ThresholdFile file = calibration_on(run_of(healthy));
+  auto run = run_of(healthy);
+  const Attempt at_size = run.attempts.back();
+  run.attempts.back().size *= 2;
+  EXPECT_EQ(judged(run, {file}).verdict, Verdict::pass);
+  EXPECT_EQ(judged(run, {file}, {.strict = true}).lost, std::vector<std::string>{"fault/copy"});
+  run.attempts.push_back(at_size);
+  EXPECT_EQ(judged(run, {file}, {.strict = true}).verdict, Verdict::pass);
+}
+
+TEST(Diagnosing, ALossInAUsersOwnScenarioPointsToTheirCodeFirst) {
+  const auto headline = [](const std::string& group, const Times& times) {
+    const Catalog own = {chain("own", group, {{"fault", Part::faults}, {"copy", Part::link}})};
+    return judged(run_of(times, own), {calibration_on(run_of(healthy, own))}).causes.at(0).headline;
+  };
+  const Times alone = slowed("fault", 1.5);
+  EXPECT_TRUE(headline("custom", alone).starts_with("A change to the code that you time"));
+  EXPECT_TRUE(headline("managed", alone).starts_with("Page faults"));
+  EXPECT_TRUE(headline("custom", slowed("copy", 1.5, alone)).starts_with("The link"));
+}
+
 TEST(Merging, KeepsWhatWasNotMeasuredAndSaysWhatGotSlower) {
   const Times slow = slowed("fault", 1.5);
   const auto [file, notes] =

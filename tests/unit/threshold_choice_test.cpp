@@ -76,6 +76,14 @@ TEST_F(ChoosingThresholds, AFileThatNearlyNamesTheGpuIsPointedOut) {
   }
 }
 
+TEST_F(ChoosingThresholds, AnEmptyFolderAndFilesInASubfolderArePointedOut) {
+  EXPECT_TRUE(mentions(on(healthy).notes, "mine holds no .toml file"));
+  write("mine/gpu.toml", "");
+  EXPECT_TRUE(on(healthy).notes.empty());
+  write("mine/downloaded/gpu.toml", "");
+  EXPECT_TRUE(mentions(on(healthy).notes, "downloaded was not used"));
+}
+
 TEST_F(ChoosingThresholds, ACalibrationHidesNoLimitEvenIfItAloneIsNamed) {
   const Times broken = slowed("fault", 6);
   calibrate_into("mine/c.toml", run_of(broken));
