@@ -60,6 +60,9 @@ Attempt only_process(Attempt attempt, std::size_t process) {
   return attempt;
 }
 
+// Some recordings have more rounds than a process takes unless it is confirming a miss.
+bool is_extra(const Sample& sample) { return sample.round >= least_samples; }
+
 // Old recordings are judged by today's declarations of the ratios that they hold.
 void redeclare(Attempt& attempt) {
   const Declaration* today = find_scenario(catalog(), attempt.scenario.name);
@@ -112,7 +115,11 @@ ThresholdFile calibration_of(const Series& series, const Judge& judge, std::size
   const auto most = usual_runs + static_cast<std::size_t>(patience / seconds_a_run);
   std::vector<JudgedRun> runs;
   do {
-    runs.push_back(judge.judge(series.runs[(first + runs.size()) % series.runs.size()]));
+    Run run = series.runs[(first + runs.size()) % series.runs.size()];
+    for (Attempt& attempt : run.attempts) {
+      std::erase_if(attempt.samples, is_extra);
+    }
+    runs.push_back(judge.judge(run));
   } while (runs.size() < usual_runs || (runs.size() < most && !unsteady_ratios(runs, {}).empty()));
   return calibrate(runs, {}, "2000-01-01");
 }
@@ -131,16 +138,18 @@ Attempt replay_attempt(const Series& series, const Judge& judge, const Slowdown&
   Attempt attempt = recordings[place % recordings.size()].attempt;
   attempt.processes.clear();
   attempt.samples.clear();
+  NextStep::Kind step = NextStep::done;
   for (double pause = 0;; ++place) {
     const Attempt& next = recordings[place % recordings.size()].attempt;
     for (Sample sample : next.samples) {
+      if (step != NextStep::confirm && is_extra(sample)) continue;
       sample.process = attempt.processes.size();
       if (sample.name == slowdown.scenario + ":" + slowdown.arm) sample.seconds *= slowdown.factor;
       attempt.samples.push_back(std::move(sample));
     }
     attempt.processes.push_back(next.processes.front());
     attempt.processes.back().waited = pause;
-    const NextStep::Kind step = judge.next_step(attempt).kind;
+    step = judge.next_step(attempt).kind;
     pause = step == NextStep::wait ? std::max(1.0, second_of(place + 1) - second_of(place)) : 0;
     if (step == NextStep::done || waited + pause > patience) return attempt;
     waited += pause;

@@ -45,6 +45,8 @@ std::vector<Observation> observations_of(const Attempt& attempt, const JudgedRat
     seen.fast = Level{fast_top / fast_bottom, fast_top, fast_bottom};
     seen.memory_latency = attempt.processes[index].memory_latency;
     seen.disturbances = attempt.processes[index].disturbances;
+    seen.while_waiting =
+        attempt.processes[index].waited > 0 || (index > 0 && all[index - 1].seen.while_waiting);
   }
   return all;
 }

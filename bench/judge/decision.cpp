@@ -68,8 +68,22 @@ class Tally {
   std::size_t newest_vote_ = 0;
 };
 
-Decision decide_by(const std::vector<Standing>& standings,
-                   const std::vector<Observation>& observations, bool in_order) {
+// A ratio that is back at its level would have ended the wait, had it been alone in its scenario.
+// So while the wait goes on for another ratio, a passing miss leaves it where it stood. Otherwise
+// all of a scenario's ratios would have to be good at once, which a busy host seldom allows.
+std::vector<std::size_t> processes_that_count(const std::vector<Standing>& standings,
+                                              const std::vector<Observation>& observations) {
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < standings.size(); ++place) {
+    const bool settled = !places.empty() && standings[places.back()].good();
+    if (!settled || !observations[place].seen.while_waiting || !standings[place].may_pass) {
+      places.push_back(place);
+    }
+  }
+  return places;
+}
+
+Decision decide_by(const std::vector<Standing>& standings, const Measurement& last, bool in_order) {
   const Tally tally(standings, in_order);
   const std::size_t all = standings.size();
   const Standing& newest = standings.back();
@@ -91,8 +105,7 @@ Decision decide_by(const std::vector<Standing>& standings,
             wait && tally.lasting_misses < 2 ? Remedy::waiting : Remedy::none};
   }
   if (newest.kind == Standing::disturbed) {
-    return {Verdict::inconclusive, all - 1,
-            "measured while disturbed: " + join(observations.back().seen.disturbances)};
+    return {Verdict::inconclusive, all - 1, "measured while disturbed: " + join(last.disturbances)};
   }
   const Remedy remedy = wait ? Remedy::waiting : Remedy::fresh_process;
   if (tally.votes(Standing::busy_host) > 0) {
@@ -169,7 +182,13 @@ JudgedRatio decide(JudgedRatio ratio, std::vector<Observation> observations,
           ratio, seen, bound,
           calibrated != nullptr ? circumstances_of(*calibrated, *facts) : Circumstances()));
     }
-    Decision& decision = decisions.emplace_back(decide_by(standings, observations, in_order));
+    const auto places = processes_that_count(standings, observations);
+    std::vector<Standing> counted;
+    counted.reserve(places.size());
+    for (const std::size_t place : places) counted.push_back(standings[place]);
+    Decision& decision =
+        decisions.emplace_back(decide_by(counted, observations.back().seen, in_order));
+    decision.process = places[decision.process];
     decision.loss = standings[decision.process].loss;
     if (bound.baseline() != nullptr) {
       const double margin = margin_factor(bound) - 1;

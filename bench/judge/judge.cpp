@@ -21,9 +21,6 @@ namespace {
 // Two processes that agree, and one that may not.
 constexpr std::size_t most_confirming_processes = 3;
 
-// More rounds are cheaper than another process, but a slow spell outlasts any number of them.
-constexpr std::size_t most_rounds_for_a_miss = 30;
-
 Facts with_policy(Facts facts, const Policy& policy) {
   if (!policy.gpu.empty()) facts.emplace(fact::gpu_name, policy.gpu);
   if (!policy.machine.empty()) facts[fact::machine] = policy.machine;
@@ -220,7 +217,6 @@ JudgedScenario Judge::judge_alone(const Attempt& attempt) const {
 
 bool Judge::wants_more_rounds(const Attempt& so_far) const {
   return std::ranges::any_of(judge_alone(so_far).ratios, [](const JudgedRatio& ratio) {
-    if (ratio.remedy == Remedy::waiting) return ratio.estimate.samples < most_rounds_for_a_miss;
     return ratio.verdict == Verdict::inconclusive && ratio.remedy == Remedy::fresh_process &&
            !ratio.loss;
   });

@@ -36,6 +36,8 @@ struct Measurement {
   /// Of the host, in seconds; or 0.
   double memory_latency = 0;
   std::vector<std::string> disturbances;
+  /// Whether its scenario was already waiting for some miss to pass.
+  bool while_waiting = false;
 
   [[nodiscard]] bool measured() const { return estimate.samples > 0; }
   [[nodiscard]] Level median() const {

@@ -160,7 +160,8 @@ def test_calls_add_up_to_one_suite(box: Sandbox, tree: Path) -> None:
         FIND + "umgate_add_tests(SCENARIOS addressing cold LABELS a)\nadd_subdirectory(sub)",
     )
     labels = labels_by_test(box)
-    assert set(labels) == FRAME | {"umgate.cold", "umgate.pageable", "umgate.pointer-kinds"}
+    chosen = ("cold", "pageable", "memory-pool", "pointer-kinds")
+    assert set(labels) == FRAME | {f"umgate.{name}" for name in chosen}
     assert labels["umgate.cold"] == {"unified-memory", "managed", "quick", "a", "b"}
     assert labels["umgate.pageable"] == {"unified-memory", "transfer", "b"}
     assert "CUDA" not in (box.folder / "the build/CMakeCache.txt").read_text().replace(

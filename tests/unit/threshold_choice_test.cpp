@@ -141,6 +141,25 @@ TEST_F(Waiting, AGoodProcessClearsNoMissThatComesAfterIt) {
   EXPECT_EQ(judge().judge(run).verdict, Verdict::inconclusive);
 }
 
+TEST_F(Waiting, RatiosNeedNotAllReturnInTheSameProcess) {
+  const Catalog two = {
+      chain("two", "transfer", {{"in", Part::link}, {"kernel", Part::gpu}, {"out", Part::link}})};
+  const Times good = {{"in", 1e-3}, {"kernel", 1e-4}, {"out", 1e-3}};
+  const auto verdict_after = [&](const Times& last) {
+    umgate::Run run;
+    Attempt& attempt =
+        run.attempts.emplace_back(attempt_at(two[0], std::vector(2, slowed("out", 1.2, good))));
+    attempt.patience = 180;
+    add_process(attempt, last, 1);
+    add_process(attempt, last, 1);
+    return judged(run, {calibration_on(run_of(good, two))}).verdict;
+  };
+  EXPECT_EQ(verdict_after(slowed("in", 1.2, good)), Verdict::pass);
+  // No other work on the host slows a copy this much.
+  EXPECT_EQ(verdict_after(slowed("in", 2, good)), Verdict::inconclusive);
+  EXPECT_EQ(verdict_after(slowed("out", 1.2, good)), Verdict::fail);
+}
+
 TEST_F(Waiting, ALossInMostSamplesShowsThoughTheFastTenthHolds) {
   umgate::Run run = run_of(healthy, {scenarios.front()});
   for (Sample& sample : run.attempts.front().samples) {
