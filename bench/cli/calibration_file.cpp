@@ -36,8 +36,10 @@ std::string how_to_apply(const ThresholdFile& file, const CommonOptions& options
   } catch (const InputError& failure) {
     return fmt::format("the threshold files no longer load together: {}\n", inert(failure.what()));
   }
-  return fmt::format("it applies only once it is named: export UMGATE_THRESHOLDS='{}'\n",
-                     inert(fs::absolute(file.path).lexically_normal().string()));
+  return fmt::format(
+      "it applies only once it is named, in CMake's THRESHOLDS or by: export "
+      "UMGATE_THRESHOLDS='{}'\n",
+      inert(fs::absolute(file.path).lexically_normal().string()));
 }
 
 }  // namespace

@@ -97,6 +97,19 @@ JudgedRatio decide_after(const Sightings& before, const Sightings& after, const 
   return decided;
 }
 
+// Whether a failure is of a size that unchanged runs on a shared host often differ by. A gate would
+// wait and see, which a comparison cannot. A tolerance that the user gave stands as it is.
+bool is_within_host_noise(const Sightings& before, const Sightings& after,
+                          const JudgedRatio& decided, const Tolerance& tolerance) {
+  if (decided.verdict != Verdict::fail || tolerance.least || !decided.fast || !decided.loss ||
+      passing_slowdown(decided, decided.slow_arm()->part) == 1) {
+    return false;
+  }
+  const Tolerance noisy{promised_loss, 2 * tolerance.host};
+  const Bound wider = calibrated_bound(*before.front().scenario, {before.front().ratio}, noisy);
+  return decide_after(before, after, wider).verdict != Verdict::fail;
+}
+
 ComparedRatio compare_ratio(const Sightings& before, const Sightings& after,
                             const Tolerance& tolerance) {
   std::vector<const JudgedRatio*> baseline;
@@ -116,6 +129,10 @@ ComparedRatio compare_ratio(const Sightings& before, const Sightings& after,
     decided.verdict = Verdict::inconclusive;
     decided.outvoted = false;
     decided.note = "much slower than is typical of the runs before, which vary too much to be sure";
+  }
+  if (before.size() < least_runs && is_within_host_noise(before, after, decided, tolerance)) {
+    decided.verdict = Verdict::inconclusive;
+    decided.note = "a busy host slows this as much, and there are too few runs before to tell";
   }
   // The threshold files have judged each run after already, and a comparison lifts none of that.
   for (const Sighting& seen : after) {

@@ -6,9 +6,6 @@
 namespace umgate {
 namespace {
 
-// The loss that people calibrate in order to catch.
-constexpr double promised_loss = 0.10;
-
 // What sets an arm's pace, which is what decides how steady its time is.
 struct Pace {
   double margin;

@@ -19,6 +19,9 @@ struct Tolerance {
 /// The margin of a ratio whose arms are paced by the link.
 inline constexpr double default_tolerance = 0.03;
 
+/// The loss that people calibrate in order to catch.
+inline constexpr double promised_loss = 0.10;
+
 /// The share of an arm's samples that show what the machine can still reach.
 inline constexpr double fast_share = 0.1;
 

@@ -47,6 +47,16 @@ const Side& baseline() {
   return side;
 }
 
+TEST(Comparison, OneRunBeforeCannotTellASmallLossOfTheLinkFromABusyHost) {
+  const Side one = days_of({healthy});
+  const Side slower = days_of({slowed("copy", 1.06)});
+  EXPECT_EQ(compared(one, slower).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compare(one, slower, {0.03}, false).verdict, Verdict::fail);
+  EXPECT_EQ(compared(baseline(), slower).verdict, Verdict::fail);
+  EXPECT_EQ(compared(one, days_of({slowed("copy", 1.12)})).verdict, Verdict::fail);
+  EXPECT_EQ(compared(one, days_of({slowed("kernel", 1.06)})).verdict, Verdict::fail);
+}
+
 TEST(Comparison, PassesWhatDidNotChangeOrGotFaster) {
   EXPECT_EQ(compared(baseline(), baseline()).verdict, Verdict::pass);
   EXPECT_EQ(compared(baseline(), {run_with(slowed("copy", 0.5))}).verdict, Verdict::pass);
