@@ -1,5 +1,6 @@
 """What released versions wrote and offered still works. Nothing here is ever regenerated."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from harness import SOURCE, Sandbox, catalog
 
 RECORDED_RUN = SOURCE / "examples" / "h100-run"
 FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_2 = Path(__file__).parent / "format-2"
 
 
 def test_results_of_format_1_open_whole(box: Sandbox) -> None:
@@ -31,6 +33,25 @@ def test_the_hosts_latency_is_read_from_results_and_calibrations(box: Sandbox) -
     run = box.umgate("check", folder, "--thresholds", folder, "--format", "json")
     assert run.code == 4
     assert "memory was 132% slower" in run.ratio("pinned-in/explicit")["note"]
+
+
+def test_results_and_a_calibration_of_format_2_open_whole(box: Sandbox) -> None:
+    """A strict ctest on an H200, in which zero-copy waited out a miss."""
+    options = ("--thresholds", FORMAT_2 / "calibration.toml", "--format", "json")
+    run = box.umgate("check", FORMAT_2 / "h200-run", "--strict", *options)
+    assert (run.code, len(run.json["ratios"])) == (0, 30)
+    assert run.ratio("zero-copy/explicit")["fast"] == pytest.approx(55.84, abs=0.01)
+    assert run.ratio("zero-copy/explicit")["margin"] == pytest.approx(0.0573, abs=0.0001)
+    assert "outside in 1 of 3 processes" in run.ratio("mapped-once/copied-once")["note"]
+    assert "kept as a fixture" in run.out and "2027-03-31" in run.out
+
+
+def test_a_kept_verdict_of_format_1_holds_its_bounds(box: Sandbox) -> None:
+    """The run is shown by the calibration that it was judged by, which is not given here."""
+    shutil.copytree(FORMAT_2 / "h200-run", box.results / "first")
+    shutil.copytree(box.results / "first", box.results / "second")
+    report = box.umgate("report", box.results, "--format", "json")
+    assert report.json["runs"][0]["calibrated_driver"] == "580.178.04"
 
 
 def test_released_names_remain() -> None:
