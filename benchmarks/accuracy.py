@@ -136,23 +136,18 @@ class Bench:
     def slowdown(self) -> None:
         program = self.options.slowdown
         thresholds = self.calibration(program, ["slowdown"])
-        for copy, kernel in zip(self.options.copy, self.options.kernel, strict=True):
-            caught: Counter[str] = Counter()
-            runs = 0
-            # Two misses of each already rule out 19 in 20.
-            while runs < 20 and runs - max(caught.values(), default=0) < 2:
-                runs += 1
-                report, _ = self.run(
-                    *(program, "slowdown", "--thresholds", thresholds, "--patience", 0),
-                    EXTRA_COPY=copy,
-                    EXTRA_KERNEL=kernel,
+        # One at a time, since confirming one loss would give the other more processes too.
+        for arm, losses in (("copy", self.options.copy), ("kernel", self.options.kernel)):
+            for loss in losses:
+                words = ("slowdown", "--thresholds", thresholds, "--patience", 0)
+                extra = {f"EXTRA_{arm.upper()}": loss}
+                verdicts = Counter(
+                    self.run(program, *words, **extra)[0]["verdict"] for _ in range(20)
                 )
-                for ratio in report["ratios"]:
-                    caught[ratio["id"]] += ratio["verdict"] == "fail"
-            print(f"copy +{copy:.0%}, kernel +{kernel:.0%}, red in {runs} runs: {dict(caught)}")
+                print(f"{arm} +{loss:.0%}: {dict(verdicts)}", flush=True)
 
     def patience(self) -> None:
-        """The smallest loss of a copy must still be red after all the waiting."""
+        """The last loss of a copy must still be red after all the waiting."""
         program, copy = self.options.slowdown, self.options.copy[-1]
         thresholds = self.calibration(program, ["slowdown"])
         report, done = self.run(program, "slowdown", "--thresholds", thresholds, EXTRA_COPY=copy)
@@ -214,7 +209,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=30, help="unchanged runs under ctest")
     parser.add_argument("--seconds", type=float, default=600, help="start no such run after this")
     parser.add_argument("--copy", nargs="+", type=float, default=[0.08, 0.04], help="losses to try")
-    parser.add_argument("--kernel", nargs="+", type=float, default=[0.06, 0.03], help="as many")
+    parser.add_argument("--kernel", nargs="+", type=float, default=[0.06, 0.03], help="the same")
     parser.add_argument("--baseline", type=Path, help="another tree, to time beside this one")
     parser.add_argument("--slowdown", type=Path, help="default: TREE/bin/umgate-slowdown")
     parser.add_argument("--nvbandwidth", default=shutil.which("nvbandwidth"))

@@ -183,8 +183,9 @@ void print_unchanged(const Series& series, const Judge& judge) {
   for (const auto& [text, count] : culprits) fmt::print("    {} in {}\n", text, count);
 }
 
-// The least slowdown, in whole percent, that is red from 19 starting points in 20.
-int least_loss(const Series& series, const Judge& judge, Slowdown slowdown) {
+// The least slowdown, in whole percent, that is caught from 19 starting points in 20.
+int least_loss(const Series& series, const Judge& judge, Slowdown slowdown,
+               bool (*is_caught)(Verdict)) {
   for (int percent = 1; percent < 100; ++percent) {
     slowdown.factor = 1 + percent / 100.0;
     std::size_t missed = 0;
@@ -192,7 +193,7 @@ int least_loss(const Series& series, const Judge& judge, Slowdown slowdown) {
       double waited = 0;
       Run run;
       run.attempts = {replay_attempt(series, judge, slowdown, start, waited)};
-      missed += is_red(judge.judge(run).verdict) ? 0U : 1U;
+      missed += is_caught(judge.judge(run).verdict) ? 0U : 1U;
       if (missed * 20 > series.starts.size()) break;
     }
     if (missed * 20 <= series.starts.size()) return percent;
@@ -217,7 +218,9 @@ void replay(const fs::path& folder, bool losses) {
     print_unchanged(series, judge);
     if (!losses) continue;
     for (const char* arm : {"pinned-in", "explicit"}) {
-      fmt::print("  {} is red from {}% slower\n", arm, least_loss(series, judge, {"link", arm}));
+      fmt::print("  {} fails a strict gate from {}% slower, and is red from {}%\n", arm,
+                 least_loss(series, judge, {"link", arm}, needs_attention),
+                 least_loss(series, judge, {"link", arm}, is_red));
     }
   }
 }

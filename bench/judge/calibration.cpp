@@ -174,13 +174,14 @@ Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const J
   };
   auto latencies = values_of(best, [](auto& one) { return one.memory_latency; });
   std::erase(latencies, 0);
-  const Baseline baseline{scenario.name,
-                          scenario.revision,
-                          Levels(best, false).typical(),
-                          fast ? std::optional(levels.typical()) : std::nullopt,
-                          arm_spread(levels.numerators, ratio.numerator.part),
-                          arm_spread(levels.denominators, ratio.denominator.part),
-                          latencies.empty() ? 0 : median(latencies)};
+  Baseline baseline{scenario.name,
+                    scenario.revision,
+                    Levels(best, false).typical(),
+                    fast ? std::optional(levels.typical()) : std::nullopt,
+                    arm_spread(levels.numerators, ratio.numerator.part),
+                    arm_spread(levels.denominators, ratio.denominator.part),
+                    latencies.empty() ? 0 : median(latencies)};
+  if (waits) baseline.reached = {std::ranges::min(levels.ratios), std::ranges::max(levels.ratios)};
   double factor = 1 + least_margin(ratio, tolerance);
   // The CPU's speed wanders widely but soon comes back, so waiting serves better than a margin.
   if (!waits || ratio.host_scale == 0) factor = std::max(factor, spread_of(levels.ratios, waits));

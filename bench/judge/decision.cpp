@@ -68,17 +68,34 @@ class Tally {
   std::size_t newest_vote_ = 0;
 };
 
+// The places of the processes that have a say. Two kinds have none.
+//
 // A ratio that is back at its level would have ended the wait, had it been alone in its scenario.
 // So while the wait goes on for another ratio, a passing miss leaves it where it stood. Otherwise
 // all of a scenario's ratios would have to be good at once, which a busy host seldom allows.
+//
+// Some hosts are faster than usual for a moment, which makes a real loss look like the usual level,
+// and a long wait is sure to meet such a moment. So a confirmed miss has passed only once a process
+// matches the calibration's best run, or several in a row are good.
 std::vector<std::size_t> processes_that_count(const std::vector<Standing>& standings,
-                                              const std::vector<Observation>& observations) {
+                                              const std::vector<Observation>& observations,
+                                              const Bound& bound) {
+  constexpr std::size_t lasting_return = 4;
   std::vector<std::size_t> places;
+  std::vector<Standing> open_misses;
+  std::size_t good_in_a_row = 0;
   for (std::size_t place = 0; place < standings.size(); ++place) {
+    const Standing& standing = standings[place];
+    const Measurement& seen = observations[place].seen;
+    good_in_a_row = standing.good() ? good_in_a_row + 1 : 0;
     const bool settled = !places.empty() && standings[places.back()].good();
-    if (!settled || !observations[place].seen.while_waiting || !standings[place].may_pass) {
-      places.push_back(place);
-    }
+    const bool only_a_moment = standing.good() && open_misses.size() >= 2 &&
+                               good_in_a_row < lasting_return &&
+                               !matches_best_run(seen, bound, open_misses.back());
+    if (seen.while_waiting && (only_a_moment || (settled && standing.may_pass))) continue;
+    places.push_back(place);
+    if (standing.good()) open_misses.clear();
+    if (standing.missed() && standing.may_pass) open_misses.push_back(standing);
   }
   return places;
 }
@@ -182,12 +199,19 @@ JudgedRatio decide(JudgedRatio ratio, std::vector<Observation> observations,
           ratio, seen, bound,
           calibrated != nullptr ? circumstances_of(*calibrated, *facts) : Circumstances()));
     }
-    const auto places = processes_that_count(standings, observations);
+    const auto places = processes_that_count(standings, observations, bound);
     std::vector<Standing> counted;
     counted.reserve(places.size());
     for (const std::size_t place : places) counted.push_back(standings[place]);
     Decision& decision =
         decisions.emplace_back(decide_by(counted, observations.back().seen, in_order));
+    // A level that came back now and then may be a busy host after all.
+    const bool came_back = std::ranges::count_if(standings, &Standing::good) >
+                           std::ranges::count_if(counted, &Standing::good);
+    if (came_back && decision.verdict == Verdict::fail && decision.remedy == Remedy::waiting) {
+      decision.verdict = Verdict::inconclusive;
+      decision.note = "it was back at its level only for moments";
+    }
     decision.process = places[decision.process];
     decision.loss = standings[decision.process].loss;
     if (bound.baseline() != nullptr) {

@@ -121,6 +121,15 @@ std::optional<double> host_slowdown(const Measurement& seen, const Bound& bound)
   return seen.memory_latency / was;
 }
 
+bool matches_best_run(const Measurement& seen, const Bound& bound, const Standing& miss) {
+  const Baseline* baseline = bound.baseline();
+  if (baseline == nullptr || !seen.fast) return true;
+  const double now = seen.fast->ratio;
+  return miss.kind == Standing::above
+             ? now <= baseline->reached.min.value_or(now) * margin_factor(bound)
+             : now >= baseline->reached.max.value_or(now) / margin_factor(bound);
+}
+
 Standing standing_of(const JudgedRatio& ratio, const Measurement& seen, const Bound& bound,
                      Circumstances circumstances) {
   const Baseline* baseline = bound.baseline();

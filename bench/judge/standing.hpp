@@ -42,6 +42,10 @@ struct Standing {
   [[nodiscard]] bool missed() const { return kind == above || kind == below; }
 };
 
+/// Whether a measurement comes within the margin of the calibration's best run, where the best is
+/// the one furthest from `miss`.
+bool matches_best_run(const Measurement& seen, const Bound& bound, const Standing& miss);
+
 /// `ratio` says what kind of ratio was measured. `bound` is no waiver.
 Standing standing_of(const JudgedRatio& ratio, const Measurement& seen, const Bound& bound,
                      Circumstances circumstances);

@@ -48,6 +48,8 @@ struct Baseline {
   double memory_latency = 0;
   /// When it was calibrated or accepted, in UTC.
   std::string date = {};
+  /// The lowest and the highest fast tenth of the ratio in the calibration's runs, if known.
+  Range reached = {};
 
   /// The level that the bound's range lies around.
   [[nodiscard]] const Level& centre() const { return fast ? *fast : median; }

@@ -37,6 +37,8 @@ void add_baseline(Row& row, const Baseline& baseline) {
   row.emplace_back("date", baseline.date);
   add_level(row, baseline.median, "value", "");
   if (baseline.fast) add_level(row, *baseline.fast, "fast", "fast_");
+  if (baseline.reached.min) row.emplace_back("fast_min", *baseline.reached.min);
+  if (baseline.reached.max) row.emplace_back("fast_max", *baseline.reached.max);
   row.emplace_back("numerator_spread", baseline.numerator_spread);
   row.emplace_back("denominator_spread", baseline.denominator_spread);
   if (baseline.memory_latency > 0) {

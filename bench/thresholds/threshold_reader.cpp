@@ -27,6 +27,8 @@ const std::vector<std::string> baseline_keys = {"scenario",
                                                 "fast",
                                                 "fast_numerator_ms",
                                                 "fast_denominator_ms",
+                                                "fast_min",
+                                                "fast_max",
                                                 "numerator_spread",
                                                 "denominator_spread",
                                                 "date"};
@@ -106,17 +108,18 @@ Baseline read_baseline(const TomlTable& entry, const std::string& file_date) {
     return Level{positive(entry, ratio), positive(entry, prefix + "numerator_ms") / 1e3,
                  positive(entry, prefix + "denominator_ms") / 1e3};
   };
-  const auto optional = [&](const std::string& key, double absent) {
-    return entry.has(key) ? positive(entry, key) : absent;
+  const auto if_given = [&](const std::string& key) {
+    return entry.has(key) ? std::optional(positive(entry, key)) : std::nullopt;
   };
   return {entry.text("scenario"),
           static_cast<int>(whole(entry, "revision", 1e9)),
           level("value", ""),
           entry.has("fast") ? std::optional(level("fast", "fast_")) : std::nullopt,
-          optional("numerator_spread", 1),
-          optional("denominator_spread", 1),
-          optional("memory_latency_ns", 0) / 1e9,
-          entry.has("date") ? entry.text("date") : file_date};
+          if_given("numerator_spread").value_or(1),
+          if_given("denominator_spread").value_or(1),
+          if_given("memory_latency_ns").value_or(0) / 1e9,
+          entry.has("date") ? entry.text("date") : file_date,
+          {if_given("fast_min"), if_given("fast_max")}};
 }
 
 Consent read_consent(const TomlTable& entry, const std::string& reason_key) {

@@ -160,6 +160,28 @@ TEST_F(Waiting, RatiosNeedNotAllReturnInTheSameProcess) {
   EXPECT_EQ(verdict_after(slowed("out", 1.2, good)), Verdict::fail);
 }
 
+// The host was 8% faster in one run of the calibration, so it may be so again under an 8% loss.
+TEST_F(Waiting, AMomentAtTheUsualLevelDoesNotClearAConfirmedMiss) {
+  const Catalog link = {scenarios.front()};
+  const Times best = slowed("copy", 1 / 1.08);
+  const Times loss = slowed("copy", 1.08);
+  std::vector runs(usual_runs, judged(run_of(healthy, link)));
+  runs.front() = judged(run_of(best, link));
+  const auto file =
+      parse_threshold_file(calibration_text(calibrate(runs, {}, "2027-01-01")), "made.toml");
+  const auto verdict_after = [&](const std::vector<Times>& later) {
+    umgate::Run run = run_of(loss, link);
+    run.attempts.front().patience = 180;
+    for (const Times& times : later) add_process(run.attempts.front(), times, 1);
+    return judged(run, {file}).verdict;
+  };
+  EXPECT_EQ(verdict_after({loss, loss}), Verdict::fail);
+  EXPECT_EQ(verdict_after({healthy}), Verdict::inconclusive);
+  EXPECT_EQ(verdict_after({healthy, healthy, loss, healthy, healthy}), Verdict::inconclusive);
+  EXPECT_EQ(verdict_after({healthy, healthy, healthy, healthy}), Verdict::pass);
+  EXPECT_EQ(verdict_after({loss, best}), Verdict::pass);
+}
+
 TEST_F(Waiting, ALossInMostSamplesShowsThoughTheFastTenthHolds) {
   umgate::Run run = run_of(healthy, {scenarios.front()});
   for (Sample& sample : run.attempts.front().samples) {
