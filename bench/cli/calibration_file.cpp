@@ -37,7 +37,7 @@ std::string how_to_apply(const ThresholdFile& file, const CommonOptions& options
     return fmt::format("the threshold files no longer load together: {}\n", inert(failure.what()));
   }
   return fmt::format(
-      "it applies only once it is named, in CMake's THRESHOLDS or by: export "
+      "unless CMake's THRESHOLDS names it or its folder, it applies only after: export "
       "UMGATE_THRESHOLDS='{}'\n",
       inert(fs::absolute(file.path).lexically_normal().string()));
 }

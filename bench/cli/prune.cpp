@@ -50,6 +50,8 @@ std::optional<fs::path> foreign_file_in(const fs::path& run) {
 
 void prune_folder(const fs::path& results, std::size_t keep, bool dry_run) {
   auto runs = list_runs(results);
+  if (runs.empty())
+    warn("warning: " + results.string() + " holds no run, and subfolders are not searched");
   // Whoever renames a run wants to keep it, so it neither goes nor counts.
   std::erase_if(runs, std::not_fn(has_run_name));
   const char* verb = dry_run ? "would remove" : "removed";

@@ -100,7 +100,10 @@ int check_table(const MarkedTable& table, const JudgedRun& run, const PublishOpt
     throw InputError(table.place + ": no ratio is published there, so there is nothing to check");
   }
   published.tolerance = options.tolerance.value_or(published.tolerance);
-  const Recheck result = recheck(published, table.digest, run);
+  const fs::path figure = options.into.value().parent_path() / published.figure;
+  const std::string figure_digest =
+      fs::is_regular_file(figure) ? digest_of(read_file(figure, figure_limit)) : "";
+  const Recheck result = recheck(published, table.digest, figure_digest, run);
   const View view = view_from(options);
   print(document_text(recheck_document(result, published, run, view), view));
   return exit_code(result.verdict);
@@ -167,6 +170,7 @@ void write_table(const MarkedPage& page, const MarkedTable& table, const Lesson&
           ? ""
           : write_figure(lesson, options.figure.value_or(path.parent_path() / published.figure),
                          options.replace);
+  if (!drawn.empty()) published.figure_digest = digest_of(lesson_svg(lesson));
   replace_file(path, page.with(table, marked_block(table.name, published,
                                                    lesson_markdown(lesson, published.figure))));
   if (earlier) warn_of_dropped_ratios(*earlier, published);
@@ -181,6 +185,7 @@ void print_table(const Lesson& lesson, const PublishOptions& options) {
   if (options.figure) {
     write_figure(lesson, *options.figure, options.replace);
     published.figure = options.figure->generic_string();
+    published.figure_digest = digest_of(lesson_svg(lesson));
   }
   print(marked_block(options.name, published, lesson_markdown(lesson, published.figure)) + '\n');
 }
@@ -194,6 +199,10 @@ int execute_publish(const PublishOptions& options) {
   if (const auto code = refusal_of(run, options.check)) return *code;
   const auto imported = imported_results(run, options);
   if (options.anonymous) anonymize(chosen);
+  // A typed row that is misspelt would otherwise be left out of the table without a word.
+  if (!imported.empty()) {
+    for (const auto& note : run.notes) warn("note: " + note);
+  }
   if (!page) {
     print_table(lesson_from(run, imported), options);
   } else if (options.check) {

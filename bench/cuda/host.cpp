@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -60,8 +59,11 @@ cpu_set_t allowed_cpus(const std::string& list) {
   for (std::string range; std::getline(ranges, range, ',');) {
     std::size_t first = 0;
     std::size_t last = 0;
-    const int numbers = std::sscanf(range.c_str(), "%zu-%zu", &first, &last);
-    for (std::size_t cpu = first; numbers > 0 && cpu <= std::max(first, last); ++cpu) {
+    char dash = 0;
+    std::istringstream numbers(range);
+    if (!(numbers >> first)) continue;
+    numbers >> dash >> last;
+    for (std::size_t cpu = first; cpu <= std::max(first, last); ++cpu) {
       if (cpu < CPU_SETSIZE && CPU_ISSET(cpu, &allowed)) CPU_SET(cpu, &chosen);
     }
   }

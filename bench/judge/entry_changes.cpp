@@ -193,10 +193,13 @@ void judge_changes(const std::vector<EntryTimes>& all, double tolerance, Compari
         wide_margins.size(), all.size(), percent_of(std::ranges::max(wide_margins))));
   }
   if (in_doubt || !wide_margins.empty()) {
+    constexpr std::size_t advised_runs = 5;
     comparison.notes.emplace_back(
-        "more runs tell noise from a change: run the old and the new program in turn, five times "
-        "or "
-        "more, and compare the two folders");
+        std::min(comparison.runs_before, comparison.runs_after) >= advised_runs
+            ? "a quieter machine, longer benchmarks or still more runs would tell noise from a "
+              "change"
+            : "more runs tell noise from a change: run the old and the new program in turn, five "
+              "times or more, and compare the two folders");
   }
 }
 

@@ -148,6 +148,9 @@ void compare_entries(const std::vector<Run>& before, const std::vector<Run>& aft
     if (!now.error.empty()) {
       comparison.entries.push_back({name, {}, {}, {}, Verdict::error, now.error});
     } else if (!then.times.empty() && !now.times.empty()) {
+      // A folder of files counts as one run until it is known how many of them repeat each other.
+      comparison.runs_before = std::max(comparison.runs_before, then.times.size());
+      comparison.runs_after = std::max(comparison.runs_after, now.times.size());
       shared.push_back({name, std::move(then.times), std::move(now.times)});
     } else if (!now.times.empty()) {
       added.push_back(then.error.empty() ? name : name + " (it failed before)");

@@ -79,7 +79,8 @@ bool one_machine(const std::vector<JudgedRun>& runs) {
          (!values(fact::gpu_uuid).contains("") || known(fact::host) <= 1);
 }
 
-Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected) {
+Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected,
+                  bool strict) {
   Names unheard(expected.begin(), expected.end());
   auto members = newest_members(runs, unheard);
   std::ranges::stable_sort(members, {},
@@ -87,10 +88,13 @@ Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& e
   for (const auto& [name, uuid, run] : members) {
     // A job that died after reading the attributes has left a folder, and still sent no result.
     const Verdict verdict = run->verdict_today.value_or(run->verdict);
-    if (verdict != Verdict::not_measured || !unheard.contains(name)) continue;
+    const bool silent = verdict == Verdict::not_measured && unheard.contains(name);
+    if (!silent && !(strict && verdict == Verdict::reported)) continue;
     run->verdict = Verdict::error;
     run->verdict_today.reset();
-    run->problems.push_back({Verdict::error, "sent nothing to judge in " + run->path.string()});
+    run->problems.push_back(
+        {Verdict::error,
+         (silent ? "sent nothing to judge in " : "no ratio has a bound in ") + run->path.string()});
   }
   std::map<std::string, std::size_t> uses;
   for (const auto& member : members) ++uses[member.name];

@@ -21,6 +21,8 @@ struct Fleet {
 bool one_machine(const std::vector<JudgedRun>& runs);
 
 /// `runs` are in order of date. An expected name is a pool's, a folder's or a host's.
-Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected);
+/// If `strict`, the other machines' passes do not cover for one whose ratios have no bound.
+Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected,
+                  bool strict);
 
 }  // namespace umgate

@@ -103,6 +103,16 @@ void judge_as_a_whole(const Run& run, const Catalog& scenarios, const Policy& po
   judged.coverage.unjudged_groups = unjudged_groups(judged, scenarios);
 }
 
+// A check of data that passed must not make a pass of a run whose timings had no bound at all.
+bool only_reports_ratios(const JudgedRun& judged) {
+  bool reported = false;
+  for (const auto& scenario : judged.scenarios) {
+    if (!scenario.ratios.empty() && is_green(scenario.verdict)) return false;
+    reported |= scenario.verdict == Verdict::reported;
+  }
+  return reported;
+}
+
 std::string why_nothing_was_judged(const JudgedRun& judged) {
   const auto skipped =
       std::ranges::find(judged.scenarios, Verdict::skipped, &JudgedScenario::verdict);
@@ -132,6 +142,8 @@ JudgedRun judge_run(const Run& run, const Catalog& scenarios, Bounds bounds, con
   add_to_coverage(judged.coverage, {}, judged.bounds);
   for (const auto& problem : judged.problems)
     judged.verdict = combined(judged.verdict, problem.verdict);
+  if (judged.verdict == Verdict::pass && only_reports_ratios(judged))
+    judged.verdict = Verdict::reported;
   if (judged_nothing(judged.verdict)) judged.reason = why_nothing_was_judged(judged);
   judged.causes = diagnose(judged);
   return judged;

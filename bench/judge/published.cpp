@@ -77,7 +77,8 @@ const JudgedRatio* measured_ratio(const JudgedRun& run, std::string_view id, std
   return nullptr;
 }
 
-Recheck recheck(const Published& published, const std::string& digest, const JudgedRun& run) {
+Recheck recheck(const Published& published, const std::string& digest,
+                const std::string& figure_digest, const JudgedRun& run) {
   Recheck result;
   const std::string gpu = value_of(run.facts, fact::gpu_name);
   if (!same_gpu(gpu, published.gpu)) {
@@ -98,6 +99,11 @@ Recheck recheck(const Published& published, const std::string& digest, const Jud
         {Verdict::fail,
          "the visible table was edited after it was published; publish it again, and keep your own "
          "words outside the markers"});
+  }
+  if (!published.figure_digest.empty() && published.figure_digest != figure_digest) {
+    result.problems.push_back(
+        {Verdict::fail, fmt::format("the figure {} {}; publish again", published.figure,
+                                    figure_digest.empty() ? "is missing" : "was edited")});
   }
   if (!result.problems.empty()) result.verdict = Verdict::fail;
   return result;

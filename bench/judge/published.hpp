@@ -23,6 +23,7 @@ struct Published {
   std::string digest = {};
   /// The path of the table's figure from the lesson's folder, if it has one.
   std::string figure = {};
+  std::string figure_digest = {};
 };
 
 struct RecheckedRatio {
@@ -49,9 +50,10 @@ JudgedRun run_to_publish(std::vector<JudgedRun> runs);
 const JudgedRatio* measured_ratio(const JudgedRun& run, std::string_view id, std::size_t size);
 
 /// It passes if the visible text is as it was published, and every published ratio was measured
-/// again, on the same model of GPU and at the same size, within the tolerance. `digest` is that of
-/// the visible text as it is now.
-Recheck recheck(const Published& published, const std::string& digest, const JudgedRun& run);
+/// again, on the same model of GPU and at the same size, within the tolerance. The digests are
+/// those of the visible text and of the figure as they are now; a missing figure's is empty.
+Recheck recheck(const Published& published, const std::string& digest,
+                const std::string& figure_digest, const JudgedRun& run);
 
 /// What would be lost by writing `next` over `earlier`, unless it is a newer take of the same
 /// table.

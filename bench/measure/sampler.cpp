@@ -94,6 +94,7 @@ bool Sampler::is_constant(const Arm& arm) const {
 
 std::vector<Arm*> Sampler::arms() {
   std::vector<Arm*> all;
+  all.reserve(arms_.arms_.size());
   for (Arm& arm : arms_.arms_) all.push_back(&arm);
   return all;
 }

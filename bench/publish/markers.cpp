@@ -161,6 +161,7 @@ Published read_record(const Marker& marker, const fs::path& path) {
     record.at("ratios").get_to(published.ratios);
     published.digest = record.value("digest", "");
     published.figure = record.value("figure", "");
+    published.figure_digest = record.value("figure_digest", "");
   } catch (const nlohmann::json::exception& failure) {
     refuse_lesson(path, marker.line,
                   std::string("the marker's record is broken: ") + failure.what());
@@ -207,6 +208,7 @@ std::string marked_block(const std::string& name, const Published& published,
       {"size", published.size},  {"simulated", published.simulated}, {"ratios", published.ratios}};
   record["digest"] = digest_of(body);
   if (!published.figure.empty()) record["figure"] = published.figure;
+  if (!published.figure_digest.empty()) record["figure_digest"] = published.figure_digest;
   std::string text = record.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   // A GPU's or a figure's name may hold these, which would end the comment or start a CI command.
   boost::replace_all(text, "--", "-\\u002d");

@@ -112,8 +112,12 @@ std::string history_tally(const Report& report) {
 Document history_document(const Report& report, const View& view) {
   const JudgedRun& newest = report.runs.back();
   const std::string runs = counted(report.runs.size(), "run");
+  const bool rejudged = std::ranges::any_of(report.runs, [](const JudgedRun& run) {
+    return run.verdict_today.value_or(run.verdict) != run.verdict;
+  });
   Document document{"history", report.verdict, report.simulated,
-                    "the worst of " + runs + gaps_text(report.runs, report.first_current()),
+                    "the worst of " + runs + (rejudged ? " by today's thresholds" : "") +
+                        gaps_text(report.runs, report.first_current()),
                     history_tally(report)};
   document.answer = document_of(newest, view).answer;
   document.answer.push_back(earlier_problems(report, view));

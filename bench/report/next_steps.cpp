@@ -48,7 +48,7 @@ void add_ratio_steps(Section& steps, const JudgedRun& run, const std::string& sc
   }
 }
 
-Item accept_step(const JudgedRun& run, const View& view) {
+Item accept_step(const JudgedRun& run, const JudgedRatio* ratio, const View& view) {
   const auto calibrations = run.bounds.calibrations();
   const fs::path output = calibrations.empty() ? "CALIBRATION" : calibrations.front()->path;
   Item step{"To accept it",
@@ -58,6 +58,8 @@ Item accept_step(const JudgedRun& run, const View& view) {
   if (!run.facts.contains(fact::gpu_uuid) && run.facts.contains(fact::gpu_name)) {
     step.command.push_back("--gpu " + shell_word(run.facts.at(fact::gpu_name)));
   }
+  if (ratio != nullptr && ratio->bound && ratio->bound->file != output)
+    add_thresholds(step.command, ratio);
   return step;
 }
 
@@ -93,7 +95,7 @@ Section next_steps(const JudgedRun& run, const std::vector<Problem>& problems, c
     add_ratio_steps(steps, run, chosen->name, chosen->sized ? chosen->size : default_size,
                     chosen_ratio, view);
   }
-  if (run.verdict == Verdict::fail) steps.items.push_back(accept_step(run, view));
+  if (run.verdict == Verdict::fail) steps.items.push_back(accept_step(run, chosen_ratio, view));
   return steps;
 }
 

@@ -185,11 +185,12 @@ std::vector<Problem> stopped_scenarios(const JudgedRun& run, const View& view) {
 RankedProblem entry_problem(const ComparedEntry& entry) {
   if (entry.change.samples == 0) return {{entry.verdict, entry.name + ": " + entry.note}};
   const double factor = entry.change.value;
-  const bool undecided = entry.verdict == Verdict::inconclusive;
-  return {{entry.verdict, fmt::format("{} {} {} than before: {}, was {}{}", entry.name,
-                                      undecided ? "may be" : "is", slowdown_text(factor),
-                                      time_text(entry.after.value), time_text(entry.before.value),
-                                      undecided && !entry.note.empty() ? "; " + entry.note : "")},
+  const std::string times =
+      fmt::format("{}, was {}", time_text(entry.after.value), time_text(entry.before.value));
+  return {{entry.verdict,
+           entry.verdict == Verdict::inconclusive
+               ? fmt::format("{} is {}: {}", entry.name, entry.note, times)
+               : fmt::format("{} is {} than before: {}", entry.name, slowdown_text(factor), times)},
           std::max(factor, 1 / factor)};
 }
 

@@ -25,7 +25,7 @@ Report make_report(std::vector<JudgedRun> runs, const ReportRequest& request) {
   Report report;
   report.strict = request.strict;
   if (request.fleet || !request.expected.empty() || !one_machine(runs)) {
-    Fleet fleet = judge_fleet(std::move(runs), request.expected);
+    Fleet fleet = judge_fleet(std::move(runs), request.expected, request.strict);
     report.kind = Report::Kind::fleet;
     report.verdict = fleet.verdict;
     report.runs = std::move(fleet.runs);

@@ -69,12 +69,13 @@ std::size_t failure_line(const Failure& failure) {
 // toml11 4 keeps the layout in the value, and writes six digits by default. Version 3 takes both as
 // arguments.
 template <typename Value>
-std::string on_one_line(Value value) {
-  if constexpr (requires { value.as_array_fmt(); }) {
+std::string on_one_line(const Value& given) {
+  if constexpr (requires { given.as_array_fmt(); }) {
+    Value value = given;
     if (value.is_array()) value.as_array_fmt().fmt = decltype(value.as_array_fmt().fmt)::oneline;
     return toml::format(value);
   } else {
-    return toml::format(value, std::numeric_limits<std::size_t>::max(), 6);
+    return toml::format(given, std::numeric_limits<std::size_t>::max(), 6);
   }
 }
 

@@ -262,7 +262,7 @@ Bounds Thresholds::select(const Facts& facts, bool simulated) const {
   };
   for (const File& file : named_) add(file, !search_folders_ || !file->calibration);
   // Classes come last, even one that a nearer file extends: they are the widest bounds of all.
-  const bool unnamed_gpu = files_only_ && !facts.contains(fact::gpu_name);
+  const bool unnamed_gpu = files_only_ && search_folders_ && !facts.contains(fact::gpu_name);
   const auto found = unnamed_gpu ? std::vector<File>() : search(facts, simulated);
   for (const File& file : found) add(file, false);
   if (!found.empty() && is_class(*found.back())) add(found.back(), true);

@@ -41,10 +41,7 @@ double hmm_seconds(const Allocation& allocation, std::size_t index) {
 }
 
 // The advice that the driver acts on. Under `advice-ignored` it only keeps a record.
-const Chunk& heeded(const Chunk& chunk) {
-  static const Chunk unadvised;
-  return faults().advice_ignored ? unadvised : chunk;
-}
+Chunk heeded(const Chunk& chunk) { return faults().advice_ignored ? Chunk() : chunk; }
 
 // A limited platform keeps the GPU's copy until the host writes, which is how it knows dirty pages.
 bool duplicates(const Chunk& chunk) { return heeded(chunk).read_mostly || !machine().concurrent(); }

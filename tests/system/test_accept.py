@@ -133,3 +133,12 @@ def test_a_history_is_not_repainted_by_a_new_calibration(box: Sandbox) -> None:
     kept.write_text(json.dumps(json.loads(kept.read_text()) | {"verdict": "mauve"}))
     broken = box.sim("report", "results", **SETTINGS)
     assert (broken.code, str(kept.name) in broken.err) == (2, True)
+
+
+def test_the_advice_to_accept_works_for_a_users_own_limit(box: Sandbox) -> None:
+    limit = '"mine" = { numerator = "BM_new", denominator = "BM_old", max = 1.05 }'
+    box.write("mine.toml", f"format = 1\n[ratios]\n{limit}\n")
+    box.table("times.json", {"BM_new": 2, "BM_old": 1})
+    failed = box.umgate("check", "times.json", "--thresholds", "mine.toml")
+    advice = failed.words.partition("To accept it: ")[2].splitlines()[0].split()
+    assert "run is: pass" in box.umgate(*advice[1:]).out

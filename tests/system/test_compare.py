@@ -154,3 +154,10 @@ def test_entries_that_double_together_do_not_hide_behind_their_ratio(box: Sandbo
         "a.toml", 'format = 1\n[ratios]\na = { numerator = "new", denominator = "old", max = 2 }'
     )
     assert compared(box, "--thresholds", "a.toml").code == 1
+
+
+def test_a_folder_of_benchmark_files_counts_as_that_many_runs(box: Sandbox) -> None:
+    for side in ("old", "new"):
+        for run in range(5):
+            box.table(f"{side}/{run}.json", {"BM_sort": 1 + run / 1000})
+    assert box.umgate("compare", "old", "new").out.count("(5 runs)") == 2

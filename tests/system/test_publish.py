@@ -206,6 +206,22 @@ def bars(figure: Path) -> dict[float, float]:
     }
 
 
+def test_an_edited_or_missing_figure_fails_the_check(box: Sandbox) -> None:
+    lesson, figure = box.write("days/19.md", PAIR), box.folder / "times.svg"
+    check = ("--into", lesson, "--check")
+    assert publish(box, FIRST, "--into", lesson, "--figure", figure).code == 0
+    assert publish(box, FIRST, *check).code == 0
+    figure.write_text(figure.read_text().replace("69.9", "9.9"))
+    edited = publish(box, FIRST, *check)
+    assert (edited.code, "times.svg was edited" in edited.out) == (1, True)
+    figure.unlink()
+    assert "times.svg is missing" in publish(box, FIRST, *check).out
+
+
+def test_a_misspelt_row_is_named(box: Sandbox) -> None:
+    assert "prefetchd" in publish(box, {"explicit": 0.776, "cold": 69.9, "prefetchd": 0.8}).err
+
+
 def test_the_figure_has_one_scale_and_follows_its_table(box: Sandbox) -> None:
     lesson = box.write("days/19.md", PAIR)
     figure = box.folder / "images" / "day 19.svg"

@@ -3,6 +3,7 @@
 #include <umgate/error.hpp>
 
 #include "judge/calibration_update.hpp"
+#include "judge/fleet.hpp"
 #include "unit/made_runs.hpp"
 
 namespace umgate::made {
@@ -106,6 +107,23 @@ TEST(Calibrating, AStrictRunMustIncludeTheCalibratedSize) {
   EXPECT_EQ(judged(run, {file}, {.strict = true}).lost, std::vector<std::string>{"fault/copy"});
   run.attempts.push_back(at_size);
   EXPECT_EQ(judged(run, {file}, {.strict = true}).verdict, Verdict::pass);
+}
+
+TEST(Judging, ACheckOfDataMakesNoPassOfTimingsThatHaveNoBound) {
+  const Declaration data = chain("data", "managed", {});
+  EXPECT_EQ(judged(run_of(healthy, {data})).verdict, Verdict::pass);
+  const auto run = run_of(healthy, {data, scenarios.back()});
+  EXPECT_EQ(judged(run).verdict, Verdict::reported);
+  EXPECT_EQ(judged(run, {limit_on("fault/copy", {1, 10})}).verdict, Verdict::pass);
+}
+
+TEST(Judging, AStrictFleetDoesNotCoverForAMachineWithoutBounds) {
+  Facts other = machine;
+  other[fact::gpu_uuid] = "GPU-2";
+  const std::vector runs = {judged(run_of(healthy), {calibration_on(run_of(healthy))}),
+                            judged(run_of(healthy, scenarios, other))};
+  EXPECT_EQ(judge_fleet(runs, {}, false).verdict, Verdict::pass);
+  EXPECT_EQ(judge_fleet(runs, {}, true).verdict, Verdict::error);
 }
 
 TEST(Diagnosing, ALossInAUsersOwnScenarioPointsToTheirCodeFirst) {

@@ -12,7 +12,7 @@ const Published record{0.3, "Made GPU", default_size, false, {{"fault/copy", 8}}
 
 Recheck rechecked(const made::Times& times, const Published& published = record,
                   const std::string& visible = table) {
-  return recheck(published, digest_of(visible), made::judged(made::run_of(times)));
+  return recheck(published, digest_of(visible), "", made::judged(made::run_of(times)));
 }
 
 // Published pages hold digests, so the function may never change.
