@@ -66,9 +66,11 @@ std::size_t size_of(const JudgedRun& run, const Words& names, std::size_t otherw
 
 std::string accepted_text(const ThresholdFile& file, const Words& names) {
   TextTable table({"accepted", "from now on"});
-  for (const Bound& bound : file.bounds) {
-    if (bound.consent() == nullptr || std::ranges::count(names, bound.id) == 0) continue;
-    table.add({bound.id, bound.is<Waiver>() ? "may be absent" : range_text(bound)});
+  for (const auto& name : names) {
+    // Each was added at the end, after any earlier acceptance of the same name.
+    const Bound& bound =
+        *std::ranges::find(file.bounds.rbegin(), file.bounds.rend(), name, &Bound::id);
+    table.add({name, bound.is<Waiver>() ? "may be absent" : range_text(bound)});
   }
   return table.text();
 }

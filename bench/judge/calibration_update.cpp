@@ -113,6 +113,25 @@ Bound accepted_bound(const JudgedRun& run, const JudgedScenario& scenario, const
           ratio.entries, scenario.size};
 }
 
+// An earlier acceptance stays if it may apply again: after the day on which `next` ends, or once
+// what `next` lets be absent is back. If the ratio did not fail, `next` only restates the newest one,
+// perhaps to make it end sooner, and so takes its place.
+void drop_superseded(std::vector<Bound>& bounds, const Bound& next, bool failed,
+                     const std::string& date) {
+  const auto is_earlier = [&](const Bound& bound) {
+    return bound.id == next.id && bound.consent() != nullptr && !source_of(bound).empty();
+  };
+  std::erase_if(bounds, [&](const Bound& bound) {
+    return is_earlier(bound) && (bound.is<Waiver>() || !bound.consent()->holds_on(date));
+  });
+  if (next.is<Waiver>()) return;
+  const auto newest = std::find_if(bounds.rbegin(), bounds.rend(), is_earlier);
+  if (!failed && newest != bounds.rend()) bounds.erase(std::next(newest).base());
+  std::erase_if(bounds, [&](const Bound& bound) {
+    return is_earlier(bound) && next.consent()->outlasts(*bound.consent());
+  });
+}
+
 [[noreturn]] void refuse_name(const JudgedRun& run, const std::string& name) {
   std::vector<std::string> valid = run.lost;
   for (const auto& scenario : run.scenarios) {
@@ -211,14 +230,12 @@ ThresholdFile accept(ThresholdFile calibration, const JudgedRun& run,
                                    run.path.string(), name, size_text(scenario->size),
                                    size_text(calibration.size)));
     }
-    std::erase_if(calibration.bounds, [&](const Bound& bound) {
-      return bound.id == name && !source_of(bound).empty() && bound.consent() != nullptr;
-    });
-    Bound& bound = calibration.bounds.emplace_back(
-        ratio != nullptr ? accepted_bound(run, *scenario, *ratio, consent, date)
-                         : Bound{name, Waiver{consent, true}});
+    Bound bound = ratio != nullptr ? accepted_bound(run, *scenario, *ratio, consent, date)
+                                   : Bound{name, Waiver{consent, true}};
     bound.size = calibration.size;
     bound.file = calibration.path;
+    drop_superseded(calibration.bounds, bound, ratio != nullptr && needs_attention(ratio->verdict), date);
+    calibration.bounds.push_back(std::move(bound));
   }
   return calibration;
 }

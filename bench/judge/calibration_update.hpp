@@ -32,8 +32,9 @@ UpdatedCalibration merge_calibration(const ThresholdFile& old, ThresholdFile fre
 std::vector<std::string> failures_of(const JudgedRun& run);
 
 /// `calibration`, with what `run` measured of each of `names` as the new normal from `date` on. A
-/// name of something lost gets a waiver. Throws InputError for a name that is neither lost nor
-/// measured, and for a measurement that was disturbed or is of another size.
+/// name of something lost gets a waiver. An earlier acceptance that outlasts this one applies again
+/// after it. Throws InputError for a name that is neither lost nor measured, and for a measurement
+/// that was disturbed or is of another size.
 ThresholdFile accept(ThresholdFile calibration, const JudgedRun& run,
                      const std::vector<std::string>& names, const Consent& consent,
                      const std::string& date);

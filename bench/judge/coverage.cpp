@@ -132,8 +132,10 @@ std::map<std::string, std::vector<std::string>> unmeasured_ratios(const Threshol
 }
 
 void add_consent(Coverage& coverage, const Bound& consent) {
-  if (std::ranges::count(coverage.consents, consent.id, &Bound::id) == 0)
-    coverage.consents.push_back(consent);
+  const auto same = [&](const Bound& other) {
+    return other.id == consent.id && *other.consent() == *consent.consent();
+  };
+  if (std::ranges::none_of(coverage.consents, same)) coverage.consents.push_back(consent);
 }
 
 }  // namespace

@@ -90,6 +90,13 @@ std::string value_text(const TomlWriter::Value& value) {
   return std::visit([](const auto& content) { return on_one_line(toml::value(content)); }, value);
 }
 
+std::string row_text(const TomlWriter::Row& row) {
+  std::vector<std::string> cells;
+  cells.reserve(row.size());
+  for (const auto& [name, cell] : row) cells.push_back(assignment(name, value_text(cell)));
+  return "{ " + join(cells) + " }";
+}
+
 }  // namespace
 
 struct TomlTable::Node {
@@ -146,8 +153,10 @@ bool TomlTable::is_text(const std::string& key) const {
   return has(key) && node_->find(key)->is_string();
 }
 
+std::size_t TomlTable::line() const { return first_line(node_->value.location()); }
+
 std::size_t TomlTable::line(const std::string& key) const {
-  return first_line((has(key) ? *node_->find(key) : node_->value).location());
+  return has(key) ? first_line(node_->find(key)->location()) : line();
 }
 
 std::optional<double> TomlTable::number(const std::string& key) const {
@@ -190,6 +199,16 @@ TomlTable TomlTable::table(const std::string& key) const {
   return TomlTable(std::make_shared<const Node>(Node{node_->path, *node_->find(key)}));
 }
 
+std::vector<TomlTable> TomlTable::tables(const std::string& key) const {
+  if (!has(key) || !node_->find(key)->is_array()) return {table(key)};
+  std::vector<TomlTable> all;
+  for (const auto& value : node_->find(key)->as_array()) {
+    if (!value.is_table()) fail(key, "'" + key + "' must be a table, or a list of tables");
+    all.push_back(TomlTable(std::make_shared<const Node>(Node{node_->path, value})));
+  }
+  return all;
+}
+
 void TomlTable::fail(const std::string& key, const std::string& cause) const {
   throw InputError(fmt::format("{}:{}: {}", node_->path.string(), line(key), cause));
 }
@@ -205,10 +224,17 @@ void TomlWriter::value(const std::string& key, const Value& content) {
 }
 
 void TomlWriter::row(const std::string& key, const Row& content) {
-  std::vector<std::string> cells;
-  cells.reserve(content.size());
-  for (const auto& [name, cell] : content) cells.push_back(assignment(name, value_text(cell)));
-  text_ += assignment(key, "{ " + join(cells) + " }") + '\n';
+  text_ += assignment(key, row_text(content)) + '\n';
+}
+
+void TomlWriter::rows(const std::string& key, const std::vector<Row>& contents) {
+  if (contents.size() == 1) {
+    row(key, contents.front());
+    return;
+  }
+  text_ += assignment(key, "[") + '\n';
+  for (const Row& content : contents) text_ += "  " + row_text(content) + ",\n";
+  text_ += "]\n";
 }
 
 }  // namespace umgate

@@ -23,6 +23,8 @@ class TomlTable {
 
   [[nodiscard]] bool has(const std::string& key) const;
   [[nodiscard]] bool is_text(const std::string& key) const;
+  /// The line on which the table starts.
+  [[nodiscard]] std::size_t line() const;
   /// The key's line, or the table's own where the key is absent.
   [[nodiscard]] std::size_t line(const std::string& key) const;
 
@@ -35,6 +37,8 @@ class TomlTable {
   [[nodiscard]] bool flag(const std::string& key) const;
   /// Fails unless the key is there and holds a table.
   [[nodiscard]] TomlTable table(const std::string& key) const;
+  /// Fails unless the key is there and holds a table, or a list of tables.
+  [[nodiscard]] std::vector<TomlTable> tables(const std::string& key) const;
 
   /// Throws an InputError that gives `cause` at the line of `key`.
   [[noreturn]] void fail(const std::string& key, const std::string& cause) const;

@@ -21,6 +21,8 @@ class TomlWriter {
   void value(const std::string& key, const Value& content);
   /// An inline table.
   void row(const std::string& key, const Row& content);
+  /// A list of inline tables, each on its own line. A single one is written without the list.
+  void rows(const std::string& key, const std::vector<Row>& contents);
 
   [[nodiscard]] const std::string& text() const { return text_; }
 

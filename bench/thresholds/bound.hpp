@@ -65,6 +65,12 @@ struct Consent {
   [[nodiscard]] bool holds_on(std::string_view date) const {
     return until.empty() || date.substr(0, until.size()) <= until;
   }
+  /// Whether it holds on every day on which `other` does.
+  [[nodiscard]] bool outlasts(const Consent& other) const {
+    return until.empty() || (!other.until.empty() && holds_on(other.until));
+  }
+
+  bool operator==(const Consent&) const = default;
 };
 
 /// Where the figures of a limit come from. `stated` is a user's limit that does not say.

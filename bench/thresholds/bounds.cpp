@@ -26,6 +26,7 @@ std::string misfit(const Bound& bound, const Declaration& scenario, const std::s
 
 void apply_acceptance(const Bound& accepted, std::vector<Bound>& bounds) {
   std::erase_if(bounds, [&](const Bound& bound) {
+    if (bound.is<Accepted>()) return bound.baseline()->date < accepted.baseline()->date;
     return bound.is<Calibrated>() && bound.baseline()->date <= accepted.baseline()->date;
   });
   for (Bound& bound : bounds) {
@@ -63,7 +64,10 @@ Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario, s
         return {{}, bound, "", false};
       } else {
         have_limit |= !file->calibration;
-        if (bound.is<Accepted>() && !match.consent) match.consent = bound;
+        if (bound.is<Accepted>() &&
+            (!match.consent || match.consent->baseline()->date < bound.baseline()->date)) {
+          match.consent = bound;
+        }
         match.bounds.push_back(bound);
       }
     }

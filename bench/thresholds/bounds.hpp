@@ -33,8 +33,9 @@ struct Bounds {
   };
 
   /// Every calibration's bound, and the nearest limit, for this revision of `scenario` at this
-  /// size. A waiver lifts them all. An acceptance lifts the calibrations that are older than
-  /// itself, and the side of the limit that the accepted value comes near or breaks.
+  /// size. A waiver lifts them all. The newest acceptance lifts the calibrations and acceptances
+  /// that are older than itself, and the side of the limit that the accepted value comes near or
+  /// breaks.
   [[nodiscard]] Match find(const std::string& id, const Declaration& scenario, std::size_t size,
                            const std::optional<EntryPair>& entries = {}) const;
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "support/toml_writer.hpp"
 #include "thresholds/threshold_file.hpp"
 
@@ -61,15 +63,17 @@ void write_ratios(TomlWriter& toml, const std::vector<Bound>& bounds) {
 }
 
 void write_accepted(TomlWriter& toml, const std::vector<Bound>& bounds) {
-  for (bool first = true; const Bound& bound : bounds) {
+  std::map<std::string, std::vector<Row>> by_ratio;
+  for (const Bound& bound : bounds) {
     if (!was_accepted(bound)) continue;
-    if (std::exchange(first, false)) toml.table("accepted");
-    Row row = {{"reason", bound.consent()->reason}};
+    Row& row = by_ratio[bound.id].emplace_back();
+    row.emplace_back("reason", bound.consent()->reason);
     if (!bound.consent()->until.empty()) row.emplace_back("until", bound.consent()->until);
     add_range(row, bound);
     if (const Baseline* baseline = bound.baseline()) add_baseline(row, *baseline);
-    toml.row(bound.id, row);
   }
+  if (!by_ratio.empty()) toml.table("accepted");
+  for (const auto& [id, rows] : by_ratio) toml.rows(id, rows);
 }
 
 }  // namespace

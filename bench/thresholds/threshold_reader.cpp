@@ -130,9 +130,9 @@ Consent read_consent(const TomlTable& entry, const std::string& reason_key) {
   return consent;
 }
 
-Bound& add_bound(ThresholdFile& file, const TomlTable& table, const std::string& id) {
+Bound& add_bound(ThresholdFile& file, const TomlTable& entry, const std::string& id) {
   return file.bounds.emplace_back(
-      Bound{id, {}, read_entries(table.table(id), id), file.size, file.path, table.line(id)});
+      Bound{id, {}, read_entries(entry, id), file.size, file.path, entry.line()});
 }
 
 void read_ratios(const TomlTable& ratios, ThresholdFile& file) {
@@ -141,7 +141,7 @@ void read_ratios(const TomlTable& ratios, ThresholdFile& file) {
     entry.allow_only({"min", "max", "near", "tolerance", "report", "basis", "source", "numerator",
                       "denominator"});
     const Limit limit{read_range(entry, id), read_basis(entry), entry.text("source")};
-    Bound& bound = add_bound(file, ratios, id);
+    Bound& bound = add_bound(file, entry, id);
     if (entry.flag("report")) {
       bound.kind = Waiver{{limit.source}};
     } else {
@@ -172,23 +172,20 @@ void read_calibration(const TomlTable& table, ThresholdFile& file) {
   }
 }
 
-void read_accepted(const TomlTable& accepted, ThresholdFile& file) {
+void read_acceptance(const TomlTable& entry, const std::string& id, ThresholdFile& file) {
   auto valid = baseline_keys;
   valid.insert(valid.end(),
                {"reason", "until", "min", "max", "report", "absent", "numerator", "denominator"});
-  for (const auto& id : accepted.keys()) {
-    const TomlTable entry = accepted.table(id);
-    entry.allow_only(valid);
-    const bool absent = entry.flag("absent");
-    const Range range = absent ? Range() : read_range(entry, id);
-    const Consent consent = read_consent(entry, "reason");
-    if (consent.reason.empty()) entry.fail("reason", "'" + id + "' needs a 'reason'");
-    Bound& bound = add_bound(file, accepted, id);
-    if (absent || entry.flag("report")) {
-      bound.kind = Waiver{consent, absent};
-    } else {
-      bound.kind = Accepted{{range, read_baseline(entry, file.calibration.value().date)}, consent};
-    }
+  entry.allow_only(valid);
+  const bool absent = entry.flag("absent");
+  const Range range = absent ? Range() : read_range(entry, id);
+  const Consent consent = read_consent(entry, "reason");
+  if (consent.reason.empty()) entry.fail("reason", "'" + id + "' needs a 'reason'");
+  Bound& bound = add_bound(file, entry, id);
+  if (absent || entry.flag("report")) {
+    bound.kind = Waiver{consent, absent};
+  } else {
+    bound.kind = Accepted{{range, read_baseline(entry, file.calibration.value().date)}, consent};
   }
 }
 
@@ -227,7 +224,10 @@ ThresholdFile parse_threshold_file(const std::string& text, const fs::path& path
   if (root.has("calibration")) read_calibration(root.table("calibration"), file);
   if (root.has("accepted")) {
     if (!file.calibration) root.fail("accepted", "'accepted' belongs in a calibration");
-    read_accepted(root.table("accepted"), file);
+    const TomlTable accepted = root.table("accepted");
+    for (const auto& id : accepted.keys()) {
+      for (const TomlTable& entry : accepted.tables(id)) read_acceptance(entry, id, file);
+    }
   }
   return file;
 }

@@ -27,9 +27,15 @@ UpdatedCalibration recalibrated(const ThresholdFile& old, const umgate::Run& run
 }
 
 ThresholdFile accepting(const std::vector<ThresholdFile>& files, const umgate::Run& run,
-                        const std::string& until = "") {
+                        const std::string& until = "", const std::string& date = "2027-01-10") {
   const JudgedRun failed = judged(run, files);
-  return reread(accept(files.front(), failed, failures_of(failed), {"known", until}, "2027-01-10"));
+  return reread(accept(files.front(), failed, failures_of(failed), {"known", until}, date));
+}
+
+Verdict verdict_in_may(const std::vector<ThresholdFile>& files, const Times& times) {
+  umgate::Run run = run_of(times);
+  run.attempts.front().date = "2027-05-01T00:00:00.000Z";
+  return judged(run, files).verdict;
 }
 
 Run without_hmm() {
@@ -202,6 +208,39 @@ TEST(Accepting, EndsOnItsDayEvenIfTheMachineWasCalibratedMeanwhile) {
     later.attempts.front().date = "2027-04-01T00:00:00.000Z";
     EXPECT_EQ(judged(later, {either}).verdict, Verdict::fail);
   }
+}
+
+TEST(Accepting, AnEarlierLossStaysAcceptedWhenAFurtherOnesDayHasPassed) {
+  const ThresholdFile limit = limit_on("fault/copy", {2, 10});
+  const Times slow = slowed("fault", 1.5);
+  const Times slower = slowed("fault", 2);
+  const ThresholdFile first = accepting({calibration_on(run_of(healthy)), limit}, run_of(slow));
+  const ThresholdFile both = accepting({first, limit}, run_of(slower), "2027-03-31", "2027-01-11");
+  EXPECT_EQ(verdict_by({both, limit}, slower), Verdict::pass);
+  EXPECT_EQ(judged(run_of(slower), {both, limit}).coverage.consents.size(), 2U);
+  EXPECT_EQ(verdict_in_may({both, limit}, slower), Verdict::fail);
+  EXPECT_EQ(verdict_in_may({both, limit}, slow), Verdict::pass);
+
+  const ThresholdFile lasting = accepting({first, limit}, run_of(slower), "", "2027-01-11");
+  EXPECT_EQ(judged(run_of(slower), {lasting, limit}).coverage.consents.size(), 1U);
+}
+
+TEST(Accepting, TheSameLossAgainSetsItsDayAnew) {
+  const Times slow = slowed("fault", 1.5);
+  const ThresholdFile lasting = accepting({calibration_on(run_of(healthy))}, run_of(slow));
+  const ThresholdFile ending = accept(lasting, judged(run_of(slow), {lasting}), {"fault/copy"},
+                                      {"only for now", "2027-03-31"}, "2027-01-11");
+  EXPECT_EQ(verdict_by({ending}, slow), Verdict::pass);
+  EXPECT_EQ(verdict_in_may({ending}, slow), Verdict::fail);
+}
+
+TEST(Accepting, AnAbsenceLeavesAnAcceptedLossForWhenTheRatioIsBack) {
+  const Times slow = slowed("fault", 1.5);
+  const ThresholdFile first = accepting({calibration_on(run_of(healthy))}, run_of(slow));
+  const ThresholdFile both = accepting({first}, without_hmm(), "", "2027-01-11");
+  EXPECT_EQ(judged(without_hmm(), {both}).verdict, Verdict::pass);
+  EXPECT_EQ(verdict_by({both}, slow), Verdict::pass);
+  EXPECT_EQ(verdict_by({both}, slowed("fault", 2)), Verdict::fail);
 }
 
 TEST(Accepting, LiftsALimitOnlyAsFarAndAsLongAsItMust) {
