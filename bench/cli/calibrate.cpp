@@ -163,7 +163,8 @@ int execute_calibrate(const CalibrateOptions& options) {
   }
 
   const std::string now = timestamp();
-  ThresholdFile file = calibrate(runs, options.tolerance, now);
+  ThresholdFile file =
+      calibrate(runs, options.tolerance, now, old ? old->size : options.sizes.front());
   warn_of_weaknesses(runs, file, options.tolerance);
   if (old) file = onto(*old, std::move(file), runs);
   file.path = options.output;

@@ -102,7 +102,7 @@ std::vector<std::pair<const JudgedScenario*, Seen>> by_ratio(const std::vector<J
   return ratios;
 }
 
-std::size_t only_size(const std::vector<JudgedRun>& runs) {
+std::optional<std::size_t> only_size(const std::vector<JudgedRun>& runs) {
   std::optional<std::size_t> size;
   for (const auto& run : runs) {
     for (const auto& scenario : run.scenarios) {
@@ -114,7 +114,7 @@ std::size_t only_size(const std::vector<JudgedRun>& runs) {
                                    run.path.string(), size_text(*size), size_text(scenario.size)));
     }
   }
-  return size.value_or(default_size);
+  return size;
 }
 
 }  // namespace
@@ -243,14 +243,14 @@ ThresholdFile empty_calibration(const JudgedRun& run, const std::string& date) {
 }
 
 ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tolerance,
-                        const std::string& date) {
+                        const std::string& date, std::size_t size_otherwise) {
   ThresholdFile file = empty_calibration(runs.at(0), date);
   Calibration& calibration = file.calibration.value();
   for (const auto& run : runs) {
     check_alike(runs.front(), run);
     merge(calibration.facts, run.facts);
   }
-  file.size = only_size(runs);
+  file.size = only_size(runs).value_or(size_otherwise);
   calibration.runs = runs.size();
   calibration.tolerance = tolerance.least.value_or(default_tolerance);
   for (const auto& [scenario, seen] : by_ratio(runs)) {

@@ -38,8 +38,9 @@ std::string loose_margins(const std::vector<JudgedRun>& runs, const std::vector<
 ThresholdFile empty_calibration(const JudgedRun& run, const std::string& date);
 
 /// Bounds for every ratio that the runs measured. Throws InputError if the runs are not alike, mix
-/// sizes, or hold no ratio.
+/// sizes, or hold no ratio. The file holds for `size_otherwise` if none of their scenarios has a
+/// size.
 ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tolerance,
-                        const std::string& date);
+                        const std::string& date, std::size_t size_otherwise = default_size);
 
 }  // namespace umgate

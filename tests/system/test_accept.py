@@ -116,6 +116,13 @@ def test_calibrate_says_how_to_apply_a_file_that_nothing_loads(box: Sandbox) -> 
     assert f"export UMGATE_THRESHOLDS='{box.folder}/elsewhere/mine.toml'" in made.out
 
 
+@pytest.mark.parametrize("order", [("cold", "latency"), ("latency", "cold")])
+def test_a_scenario_without_a_size_merges_at_any(box: Sandbox, order: tuple[str, str]) -> None:
+    assert [calibrate(box, scenario).code for scenario in order] == [0, 0]
+    assert run(box, "slow-fault:1.4").code == 1
+    assert run(box, "slow-translation:1.5", "latency").code == 1
+
+
 def test_a_history_is_not_repainted_by_a_new_calibration(box: Sandbox) -> None:
     def history(*words: object) -> tuple[int, list[str]]:
         report = box.sim("report", "results", "--format=json", "--gate", *words, **SETTINGS)
