@@ -8,6 +8,7 @@
 
 #include "judge/calibration.hpp"
 #include "judge/coverage.hpp"
+#include "judge/standing.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 #include "support/spelling.hpp"
@@ -66,6 +67,23 @@ double slowdown_between(const Bound& before, const Bound& after) {
   return std::max(to.numerator / from.numerator, to.denominator / from.denominator);
 }
 
+// The file will describe the host as it is now. If its kernel or its settings have changed since
+// this bound was set, slower memory may be their doing, and must not pass for a busy host.
+Bound without_host_latency(Bound bound) {
+  if (auto* calibrated = std::get_if<Calibrated>(&bound.kind))
+    calibrated->baseline.memory_latency = 0;
+  if (auto* accepted = std::get_if<Accepted>(&bound.kind)) accepted->baseline.memory_latency = 0;
+  return bound;
+}
+
+std::vector<std::string> change_texts(const Facts& before, const Facts& after) {
+  std::vector<std::string> texts;
+  for (const auto& [key, was, now] : changes(before, after)) {
+    texts.push_back(fmt::format("{} from {} to {}", key, was, now));
+  }
+  return texts;
+}
+
 void keep_capabilities(const ThresholdFile& old, UpdatedCalibration& merged) {
   Facts& facts = merged.file.calibration.value().facts;
   for (const auto& key : capabilities_in(old.calibration.value().facts)) {
@@ -114,8 +132,8 @@ Bound accepted_bound(const JudgedRun& run, const JudgedScenario& scenario, const
 }
 
 // An earlier acceptance stays if it may apply again: after the day on which `next` ends, or once
-// what `next` lets be absent is back. If the ratio did not fail, `next` only restates the newest one,
-// perhaps to make it end sooner, and so takes its place.
+// what `next` lets be absent is back. If the ratio did not fail, `next` only restates the newest
+// one, perhaps to make it end sooner, and so takes its place.
 void drop_superseded(std::vector<Bound>& bounds, const Bound& next, bool failed,
                      const std::string& date) {
   const auto is_earlier = [&](const Bound& bound) {
@@ -178,6 +196,11 @@ UpdatedCalibration merge_calibration(const ThresholdFile& old, ThresholdFile fre
 
   UpdatedCalibration merged{fresh};
   merged.file.extends = old.extends;
+  const Facts& old_facts = old.calibration.value().facts;
+  const bool same_host = circumstances_of(old_facts, facts).same_host;
+  const auto keep = [&](const Bound& bound) {
+    merged.file.bounds.push_back(same_host ? bound : without_host_latency(bound));
+  };
   std::vector<std::string> kept;
   std::vector<std::string> slower;
   for (const Bound& bound : old.bounds) {
@@ -186,10 +209,9 @@ UpdatedCalibration merge_calibration(const ThresholdFile& old, ThresholdFile fre
       if (bound.excuses_absence() && value_of(facts, bound.id) == "1") continue;
       if (bound.is<Calibrated>() && is_retired(bound, runs.front())) continue;
       if (bound.is<Calibrated>() && !is_held(bound.id)) add_once(kept, bound.baseline()->scenario);
-      merged.file.bounds.push_back(bound);
+      keep(bound);
     } else if (bound.is<Accepted>()) {
-      if (bound.consent()->holds_on(date) && lifts_a_limit(bound, runs))
-        merged.file.bounds.push_back(bound);
+      if (bound.consent()->holds_on(date) && lifts_a_limit(bound, runs)) keep(bound);
     } else if (bound.is<Calibrated>() &&
                bound.baseline()->revision == again->baseline()->revision) {
       const double factor = slowdown_between(bound, *again);
@@ -202,6 +224,10 @@ UpdatedCalibration merge_calibration(const ThresholdFile& old, ThresholdFile fre
   };
   note("these are slower than in the old calibration, and that is now their normal level", slower);
   note("these scenarios keep their old bounds for what was not measured", kept);
+  if (!kept.empty()) {
+    note("those bounds are from before these changes, which verdicts will no longer list",
+         change_texts(old_facts, facts));
+  }
   note("these were not calibrated, because the file has a limit or a dated acceptance for them",
        held);
   keep_capabilities(old, merged);
@@ -234,7 +260,8 @@ ThresholdFile accept(ThresholdFile calibration, const JudgedRun& run,
                                    : Bound{name, Waiver{consent, true}};
     bound.size = calibration.size;
     bound.file = calibration.path;
-    drop_superseded(calibration.bounds, bound, ratio != nullptr && needs_attention(ratio->verdict), date);
+    drop_superseded(calibration.bounds, bound, ratio != nullptr && needs_attention(ratio->verdict),
+                    date);
     calibration.bounds.push_back(std::move(bound));
   }
   return calibration;

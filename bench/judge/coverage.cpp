@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "judge/margins.hpp"
 #include "support/formatting.hpp"
@@ -131,6 +132,23 @@ std::map<std::string, std::vector<std::string>> unmeasured_ratios(const Threshol
   return by_reason;
 }
 
+// Those with a ratio that a calibration could bound, and of which no calibration has an entry. An
+// entry that was set aside has a note of its own.
+std::vector<std::string> uncalibrated_scenarios(const JudgedRun& run) {
+  std::set<std::string> entered;
+  for (const Bound* bound : run.bounds.listed()) {
+    if (bound->baseline() != nullptr) entered.insert(bound->id);
+  }
+  std::vector<std::string> names;
+  for (const auto& scenario : run.scenarios) {
+    for (const auto& ratio : scenario.ratios) {
+      if (ratio.measured() && ratio.calibrated && !entered.contains(ratio.id))
+        add_once(names, scenario.name);
+    }
+  }
+  return names;
+}
+
 void add_consent(Coverage& coverage, const Bound& consent) {
   const auto same = [&](const Bound& other) {
     return other.id == consent.id && *other.consent() == *consent.consent();
@@ -232,6 +250,9 @@ void note_calibration(JudgedRun& run, const Catalog& scenarios) {
                      file->path.filename().string(), name));
       }
     }
+  }
+  if (const auto names = uncalibrated_scenarios(run); !names.empty()) {
+    run.notes.push_back("not in the calibration, so a small loss passes: " + join(names));
   }
   if (any_ratio(run, [](auto&, auto& ratio) { return ratio.verdict == Verdict::improved; })) {
     run.notes.emplace_back("something improved: calibrate again, so that the gain is guarded too");

@@ -81,6 +81,12 @@ TEST(Calibrating, AWideMarginIsMarkedInEveryVerdictThatRestsOnIt) {
       judged(run_of(healthy), {calibration_on(run_of(healthy))}).coverage.wide_margins.empty());
 }
 
+TEST(Calibrating, AVerdictNamesTheScenariosThatWereLeftOut) {
+  const ThresholdFile of_link = calibration_on(run_of(healthy, {scenarios.front()}));
+  EXPECT_TRUE(mentions(judged(run_of(healthy), {of_link}).notes, "a small loss passes: cold"));
+  EXPECT_TRUE(judged(run_of(healthy), {calibration_on(run_of(healthy))}).notes.empty());
+}
+
 TEST(Calibrating, ARatioThatVanishesIsLostUnlessItsScenarioWasRevised) {
   const ThresholdFile file = calibration_on(run_of(healthy));
   Declaration shorter = chain("link", "transfer", {{"copy", Part::link}, {"kernel", Part::gpu}});
@@ -151,6 +157,24 @@ TEST(Merging, KeepsWhatWasNotMeasuredAndSaysWhatGotSlower) {
   EXPECT_EQ(verdict_by({file}, slowed("kernel", 1.1, slow)), Verdict::fail);
   EXPECT_TRUE(mentions(notes, "fault/copy (50%)"));
   EXPECT_TRUE(mentions(notes, "not measured: link"));
+}
+
+TEST(Merging, AKeptBoundDoesNotTakeANewKernelForABusyHost) {
+  const auto with_latency = [](umgate::Run run, double seconds) {
+    for (Attempt& attempt : run.attempts) {
+      for (Process& process : attempt.processes) process.memory_latency = seconds;
+    }
+    return run;
+  };
+  Facts upgraded = machine;
+  upgraded[fact::kernel] = "6.14";
+  const ThresholdFile old = calibration_on(with_latency(run_of(healthy), 100e-9));
+  const Times slow = slowed("copy", 1.2);
+  const auto link = with_latency(run_of(slow, {scenarios.front()}, upgraded), 130e-9);
+  const auto [file, notes] = recalibrated(old, run_of(slow, {scenarios.back()}, upgraded));
+  EXPECT_EQ(judged(link, {old}).verdict, Verdict::fail);
+  EXPECT_EQ(judged(link, {file}).verdict, Verdict::fail);
+  EXPECT_TRUE(mentions(notes, "to 6.14"));
 }
 
 TEST(Merging, DoesNotForgetALostCapability) {
