@@ -117,6 +117,16 @@ std::optional<std::size_t> only_size(const std::vector<JudgedRun>& runs) {
   return size;
 }
 
+[[noreturn]] void refuse_unmeasured(const JudgedRun& run) {
+  std::vector<std::string> reasons;
+  for (const auto& scenario : run.scenarios) {
+    if (!scenario.reason.empty()) add_once(reasons, scenario.reason);
+  }
+  std::string text = run.path.string() + ": it measured no ratio that a calibration could bound";
+  for (const auto& reason : reasons) text += "\n  skipped: " + reason;
+  throw InputError("nothing to calibrate: " + text);
+}
+
 }  // namespace
 
 std::optional<Problem> unfit(const JudgedRun& run) {
@@ -258,7 +268,7 @@ ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tol
     std::get<Calibrated>(bound.kind).baseline.date = date;
     calibration.runs = std::min(calibration.runs, seen.size());
   }
-  if (file.bounds.empty()) throw InputError("nothing to calibrate: no ratio was measured");
+  if (file.bounds.empty()) refuse_unmeasured(runs.front());
   return file;
 }
 

@@ -123,6 +123,13 @@ def test_a_scenario_without_a_size_merges_at_any(box: Sandbox, order: tuple[str,
     assert run(box, "slow-translation:1.5", "latency").code == 1
 
 
+def test_calibrate_says_why_only_data_was_checked(box: Sandbox) -> None:
+    words = ("--scenarios", "correctness,link", "--output", FILE)
+    refused = box.sim("calibrate", *words, sim="wsl2", size="1MiB")
+    assert (refused.code, "--time-limited" in refused.err) == (2, True)
+    assert not (box.folder / FILE).exists()
+
+
 def test_a_history_is_not_repainted_by_a_new_calibration(box: Sandbox) -> None:
     def history(*words: object) -> tuple[int, list[str]]:
         report = box.sim("report", "results", "--format=json", "--gate", *words, **SETTINGS)
