@@ -7,6 +7,11 @@
 #include <umgate/error.hpp>
 
 namespace umgate {
+namespace {
+
+constexpr std::size_t size_limit = 64U << 20U;
+
+}  // namespace
 
 fs::path kept_verdict_path(const fs::path& run_folder) { return run_folder / "umgate.verdict"; }
 
@@ -14,11 +19,13 @@ void write_kept_verdict(const fs::path& run_folder, const KeptVerdict& kept) {
   auto files = nlohmann::json::array();
   for (const auto& [path, text] : kept.thresholds)
     files.push_back({{"path", path}, {"text", text}});
-  const nlohmann::json root = {{"format", 1},
-                               {"verdict", kept.verdict},
-                               {"strict", kept.strict},
-                               {"require", kept.require},
-                               {"thresholds", files}};
+  auto results = nlohmann::json::array();
+  for (const auto& path : list_folder(run_folder)) {
+    if (has_extension(path, ".json")) results.push_back(path.filename().string());
+  }
+  const nlohmann::json root = {{"format", 1},           {"verdict", kept.verdict},
+                               {"strict", kept.strict}, {"require", kept.require},
+                               {"results", results},    {"thresholds", files}};
   replace_file(kept_verdict_path(run_folder),
                root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
@@ -27,7 +34,7 @@ std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder) {
   const fs::path path = kept_verdict_path(run_folder);
   if (!fs::is_regular_file(path)) return std::nullopt;
   try {
-    const auto root = nlohmann::json::parse(read_file(path, 64U << 20U));
+    const auto root = nlohmann::json::parse(read_file(path, size_limit));
     if (root.at("format") != 1) {
       throw InputError(path.string() + ": is of a newer format; use a newer umgate, or --rejudge");
     }
@@ -42,6 +49,19 @@ std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder) {
     throw InputError(fmt::format("{}: is not a kept verdict ({}); --rejudge does without it",
                                  path.string(), failure.what()));
   }
+}
+
+std::vector<std::string> lost_results(const fs::path& run_folder) {
+  const fs::path path = kept_verdict_path(run_folder);
+  if (!fs::is_regular_file(path)) return {};
+  // A damaged file is left to read_kept_verdict, so that --rejudge can do without it.
+  const auto root = nlohmann::json::parse(read_file(path, size_limit), nullptr, false);
+  if (!root.contains("results")) return {};
+  std::vector<std::string> lost;
+  for (const auto& name : root["results"]) {
+    if (name.is_string() && !fs::exists(run_folder / name.get<std::string>())) lost.push_back(name);
+  }
+  return lost;
 }
 
 }  // namespace umgate

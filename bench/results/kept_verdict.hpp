@@ -31,9 +31,13 @@ struct KeptVerdict {
 
 fs::path kept_verdict_path(const fs::path& run_folder);
 
+/// Also records the names of the results that the folder holds.
 void write_kept_verdict(const fs::path& run_folder, const KeptVerdict& kept);
 
 /// Nothing if the run has kept none. Throws InputError if the file cannot be read.
 std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder);
+
+/// The names of the results that the run held when it kept its verdict, and holds no more.
+std::vector<std::string> lost_results(const fs::path& run_folder);
 
 }  // namespace umgate

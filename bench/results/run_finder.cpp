@@ -9,8 +9,10 @@
 
 #include <umgate/error.hpp>
 
+#include "results/kept_verdict.hpp"
 #include "results/result_reader.hpp"
 #include "results/run_dates.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -38,6 +40,18 @@ std::vector<Result> read_results(const std::vector<fs::path>& files) {
   results.reserve(tasks.size());
   for (auto& task : tasks) results.push_back(task.get_future().get());
   return results;
+}
+
+// A copy that lacks the one result which failed must not pass.
+void mark_lost_results(Run& run, const fs::path& folder) {
+  const auto lost = lost_results(folder);
+  if (lost.empty()) return;
+  Inspection inspection;
+  inspection.path = folder;
+  inspection.status = Status::unfinished;
+  inspection.reason = "the run has lost " + join(lost) +
+                      "; copy its folder again, or name the files to judge only those";
+  run.inspections.push_back(std::move(inspection));
 }
 
 class Finder {
@@ -111,7 +125,10 @@ class Finder {
       group->run.add(std::move(result));
     }
     if (groups.size() == 1 && !folder.empty()) groups.front().run.path = folder;
-    for (auto& group : groups) take_(std::move(group.run));
+    for (auto& group : groups) {
+      if (!folder.empty()) mark_lost_results(group.run, folder);
+      take_(std::move(group.run));
+    }
   }
 
  private:

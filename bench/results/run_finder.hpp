@@ -14,7 +14,7 @@ namespace umgate {
 /// Folders are searched for `.json` files at any depth. The files of one folder are one run, and so
 /// are all files that were named directly, except that a file which repeats a scenario of another
 /// run, or an imported entry for which `matters` is true, starts a new one. A run's folder
-/// that holds no result is handed over as an unfinished run.
+/// that holds no result, or has lost one, is handed over as an unfinished run.
 void for_each_run(const std::vector<fs::path>& paths,
                   const std::function<bool(const std::string&)>& matters,
                   const std::function<void(Run&&)>& take);

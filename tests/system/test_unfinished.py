@@ -110,6 +110,24 @@ def test_the_newest_run_is_found_by_time_whatever_its_name(box: Sandbox) -> None
     assert box.umgate("summary").code == 3
 
 
+@pytest.mark.parametrize("lost", ["link.json", "link.2.json"])
+def test_a_run_that_has_lost_a_file_is_an_error(box: Sandbox, lost: str) -> None:
+    box.sim("run", "link", "cold", results="before", **TINY)
+    box.sim("run", "link", "cold", **TINY)
+    run = box.latest
+    if lost == "link.2.json":
+        gate_tree(box, "link", "cold")
+        ctest(box, "--repeat", "until-fail:2", **TINY)
+        run = box.latest
+    commands = (["check", run], ["report", run, "--gate"], ["compare", "before", run], ["summary"])
+    assert 3 not in [box.umgate(*words).code for words in commands]
+    (run / lost).unlink()
+    for words in commands:
+        done = box.umgate(*words)
+        assert (done.code, f"has lost {lost}" in " ".join(done.out.split())) == (3, True), words
+    assert "has lost" not in box.umgate("check", run / "cold.json").out
+
+
 def test_a_run_in_between_does_not_answer_for_a_failed_summary(box: Sandbox) -> None:
     gate_tree(box, "cold")
     variables = {"require": "managed", "size": "256KiB"}
