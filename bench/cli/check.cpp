@@ -1,13 +1,15 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
+#include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
 
 namespace umgate {
 namespace {
 
 int execute_check(const TextOrJsonOptions& options) {
-  const auto runs = judge_operands(judge_from(options), options);
+  auto runs = judge_operands(judge_from(options), options);
+  if (!options.rejudge) note_graver_kept_verdicts(runs);
   print_runs(runs, options);
   if (!judged_nothing(worst(runs))) return exit_code(worst(runs));
   warn(runs.front().path.string() +

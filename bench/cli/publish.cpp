@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
+#include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
@@ -195,6 +196,7 @@ int execute_publish(const PublishOptions& options) {
   const auto page = options.into ? std::optional(MarkedPage::read(*options.into)) : std::nullopt;
   const MarkedTable* table = page ? &page->table(options.name) : nullptr;
   std::vector<JudgedRun> chosen = {run_to_publish(judge_operands(judge_from(options), options))};
+  if (!options.rejudge) note_graver_kept_verdicts(chosen);
   const JudgedRun& run = chosen.front();
   if (const auto code = refusal_of(run, options.check)) return *code;
   const auto imported = imported_results(run, options);

@@ -1,7 +1,5 @@
 #include "report/report.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include <umgate/error.hpp>
@@ -13,9 +11,7 @@
 #include "cli/verdict_output.hpp"
 #include "report/anonymize.hpp"
 #include "report/formats.hpp"
-#include "results/kept_verdict.hpp"
 #include "results/run_dates.hpp"
-#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -59,24 +55,6 @@ void refuse_to_overwrite_results(const fs::path& output, const Words& operands) 
       throw InputError("--output '" + output.string() + "' is one of the results that are read");
     }
   }
-}
-
-// Whoever forgets the gate's own options would otherwise see a red run turn green with no word.
-void note_graver_kept_verdicts(std::vector<JudgedRun>& runs) {
-  constexpr const char* cure = "give the gate's own --thresholds, --strict and --require";
-  std::size_t graver = 0;
-  for (JudgedRun& run : runs) {
-    const auto kept = read_kept_verdict(run.path);
-    const auto then = kept ? verdict_named(kept->verdict) : std::nullopt;
-    if (!then || !needs_attention(*then) || !outweighs(*then, run.verdict)) continue;
-    run.notes.insert(
-        run.notes.begin(),
-        fmt::format("the run got '{}' when it was made; to see why, {}", name_of(*then), cure));
-    ++graver;
-  }
-  if (graver == 0) return;
-  warn(fmt::format("warning: {} got a worse verdict when made; to see why, {}",
-                   counted(graver, "run"), cure));
 }
 
 void ReportOptions::bind(OptionList& list) {

@@ -1,11 +1,15 @@
 #include "cli/stored_runs.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include <umgate/error.hpp>
 
+#include "cli/console.hpp"
 #include "results/kept_verdict.hpp"
 #include "results/run_finder.hpp"
+#include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
@@ -78,6 +82,23 @@ void restore_kept_verdicts(const Judge& judge, std::vector<JudgedRun>& runs) {
       if (run.path == folder) today = judge.judge_as_kept(run, bounds, then, *verdict);
     });
   }
+}
+
+void note_graver_kept_verdicts(std::vector<JudgedRun>& runs) {
+  constexpr const char* cure = "give the gate's own --thresholds, --strict and --require";
+  std::size_t graver = 0;
+  for (JudgedRun& run : runs) {
+    const auto kept = read_kept_verdict(run.path);
+    const auto then = kept ? verdict_named(kept->verdict) : std::nullopt;
+    if (!then || !needs_attention(*then) || !outweighs(*then, run.verdict)) continue;
+    run.notes.insert(
+        run.notes.begin(),
+        fmt::format("the run got '{}' when it was made; to see why, {}", name_of(*then), cure));
+    ++graver;
+  }
+  if (graver == 0) return;
+  warn(fmt::format("warning: {} got a worse verdict when made; to see why, {}",
+                   counted(graver, "run"), cure));
 }
 
 }  // namespace umgate

@@ -17,4 +17,8 @@ void keep_verdict(const Judge& judge, const JudgedRun& run);
 /// no history. A run that kept none stays as `judge` has judged it.
 void restore_kept_verdicts(const Judge& judge, std::vector<JudgedRun>& runs);
 
+/// Warns of the runs that got a worse verdict when they were made, and adds a note to each. Whoever
+/// forgets the gate's own options would otherwise see a red run turn green with no word.
+void note_graver_kept_verdicts(std::vector<JudgedRun>& runs);
+
 }  // namespace umgate

@@ -260,8 +260,10 @@ def test_a_red_run_does_not_turn_green_in_silence_without_its_calibration(box: S
     done = box.umgate("report", box.latest)
     assert "the run got 'fail' when it was made" in done.out and "--thresholds" in done.err
     assert "1 run got a worse verdict" in box.umgate("report", box.results, "--fleet").err
-    for words in (["--rejudge"], ["--thresholds", "own.toml"]):
-        assert "when" not in box.umgate("report", box.latest, *words).err
+    for command in ("report", "check", "publish"):
+        assert "1 run got a worse verdict" in box.sim(command, box.latest).err, command
+        for words in (["--rejudge"], ["--thresholds", "own.toml"]):
+            assert "when made" not in box.sim(command, box.latest, *words).err
 
 
 def test_a_history_compares_under_the_same_tolerance_as_compare(box: Sandbox) -> None:
