@@ -263,7 +263,7 @@ def test_a_red_run_does_not_turn_green_in_silence_without_its_calibration(box: S
     for command in ("report", "check", "publish"):
         assert "1 run got a worse verdict" in box.sim(command, box.latest).err, command
         for words in (["--rejudge"], ["--thresholds", "own.toml"]):
-            assert "when made" not in box.sim(command, box.latest, *words).err
+            assert "when" not in box.sim(command, box.latest, *words).err
 
 
 def test_a_history_compares_under_the_same_tolerance_as_compare(box: Sandbox) -> None:
