@@ -12,21 +12,24 @@ import shutil
 import signal
 import subprocess
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 GROUPS = ["transfer", "addressing"]
 
-# nvbandwidth's case for each arm of `link`, and the number of buffers that the arm moves.
+# nvbandwidth's cases for each arm of `link`, one for each direction in which the arm copies.
 PEER_CASES = {
-    "pinned-in": ("host_to_device_memcpy_ce", 1),
-    "pinned-out": ("device_to_host_memcpy_ce", 1),
-    "pinned-both": ("host_to_device_bidirectional_memcpy_ce", 2),
-    "kernel-in": ("host_to_device_memcpy_sm", 1),
-    "kernel-out": ("device_to_host_memcpy_sm", 1),
+    "pinned-in": ["host_to_device_memcpy_ce"],
+    "pinned-out": ["device_to_host_memcpy_ce"],
+    "pinned-both": [
+        "host_to_device_bidirectional_memcpy_ce",
+        "device_to_host_bidirectional_memcpy_ce",
+    ],
+    "kernel-in": ["host_to_device_memcpy_sm"],
+    "kernel-out": ["device_to_host_memcpy_sm"],
 }
 
 
@@ -179,24 +182,29 @@ class Bench:
             other.wait()
 
     def nvbandwidth(self) -> None:
-        cases = [case for case, _ in PEER_CASES.values()]
-        ours: dict[str, list[float]] = {name: [] for name in [*PEER_CASES, "seconds"]}
-        theirs: dict[str, list[float]] = {name: [] for name in ours}
+        command = (self.options.nvbandwidth, "--json", "-b", 64, "-t")
+        # It is timed on one case for each arm, so that both programs do the same work.
+        timed = [cases[0] for cases in PEER_CASES.values()]
+        untimed = [case for cases in PEER_CASES.values() for case in cases[1:]]
+        seen: defaultdict[str, list[float]] = defaultdict(list)
         for _ in range(7):
-            peer = call(self.options.nvbandwidth, "--json", "-b", 64, "-t", *cases)
+            peer = call(*command, *timed)
             report, done = self.run(self.umgate, "link")
-            ours["seconds"].append(done.seconds)
-            theirs["seconds"].append(peer.seconds)
-            measured = {c["name"]: c for c in json.loads(peer.output)["nvbandwidth"]["testcases"]}
+            seen["umgate"].append(done.seconds)
+            seen["nvbandwidth"].append(peer.seconds)
+            for output in (peer.output, call(*command, *untimed).output):
+                for case in json.loads(output)["nvbandwidth"]["testcases"]:
+                    seen[case["name"]].append(float(case["bandwidth_matrix"][0][0]))
             arms = {r["numerator"]["name"]: r["numerator"] for r in report["ratios"] if r["value"]}
-            for arm, (case, buffers) in PEER_CASES.items():
-                ours[arm].append(arms[arm]["bytes_per_second"] / buffers / 1e9)
-                theirs[arm].append(float(measured[case]["bandwidth_matrix"][0][0]))
-        for name in ours:
-            one, other = median(ours[name]), median(theirs[name])
-            unit = "" if name == "seconds" else " GB/s"
+            for arm, cases in PEER_CASES.items():
+                seen[arm].append(arms[arm]["bytes_per_second"] / len(cases) / 1e9)
+        rows = [(arm, arm, cases, "GB/s") for arm, cases in PEER_CASES.items()]
+        for label, ours, theirs, unit in [*rows, ("time", "umgate", ["nvbandwidth"], "s")]:
+            one, others = median(seen[ours]), [median(seen[name]) for name in theirs]
+            listed = " and ".join(f"{other:.2f}" for other in others)
             print(
-                f"{name}: umgate {one:.2f}{unit}, nvbandwidth {other:.2f}{unit}, {one / other:.3f}"
+                f"{label}: umgate {one:.2f} {unit}, nvbandwidth {listed} {unit}, "
+                f"{one / mean(others):.3f}"
             )
 
 
