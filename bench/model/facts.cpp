@@ -33,6 +33,14 @@ std::string value_of(const Facts& facts, std::string_view key) {
   return found == facts.end() ? "" : found->second;
 }
 
+std::string driver_name(const Facts& facts) {
+  return facts.contains(fact::driver) ? facts.at(fact::driver) : unknown;
+}
+
+bool same_driver(const Facts& one, const Facts& other) {
+  return driver_name(one) == driver_name(other);
+}
+
 void merge(Facts& facts, const Facts& more) {
   for (const auto& [key, value] : more) {
     const auto [place, added] = facts.emplace(key, value);

@@ -54,6 +54,12 @@ inline constexpr const char* unknown = "unknown";
 /// Empty where the key is absent.
 std::string value_of(const Facts& facts, std::string_view key);
 
+/// The driver as it is shown and grouped, or "unknown".
+std::string driver_name(const Facts& facts);
+
+/// Whether two measurements were made with one driver.
+bool same_driver(const Facts& one, const Facts& other);
+
 /// Adds what `more` knows and `facts` does not.
 void merge(Facts& facts, const Facts& more);
 

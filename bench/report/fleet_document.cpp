@@ -93,7 +93,7 @@ Section machine_section(const Report& report) {
     table.rows.push_back(
         {{report.labels[index],
           stated(run.facts, fact::gpu_name) + (run.simulated ? " (simulated)" : ""),
-          stated(run.facts, fact::driver), run.calibrated_driver.value_or("-"),
+          driver_name(run.facts), run.calibrated_driver.value_or("-"),
           stated(run.facts, fact::toolkit), date_text(run).substr(0, 10), passed_text(run)},
          run.verdict});
   }

@@ -51,7 +51,7 @@ Section latest_runs(const Report& report, const View& view) {
   Table table{{"date", "driver", "calibrated on", "ratios passed"}};
   for (std::size_t index = all - shown; index < all; ++index) {
     const JudgedRun& run = report.runs[index];
-    table.rows.push_back({{report.labels[index], stated(run.facts, fact::driver),
+    table.rows.push_back({{report.labels[index], driver_name(run.facts),
                            run.calibrated_driver.value_or("-"), passed_text(run)},
                           run.verdict});
   }

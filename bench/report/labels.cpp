@@ -68,7 +68,7 @@ std::string date_text(const JudgedRun& run) {
 std::string drivers_text(const JudgedRun& run) {
   if (!run.calibrated_driver) return "";
   return fmt::format("calibrated on driver {}, now on {}", *run.calibrated_driver,
-                     stated(run.facts, fact::driver));
+                     driver_name(run.facts));
 }
 
 std::string change_text(double before, double after) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <strings.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -138,6 +139,18 @@ void replace_file(const fs::path& path, std::string_view text) {
   if (const int code = write_by_kind(end_of_links(path), text); code != 0) {
     throw Error(path.string() + ": cannot write: " + std::strerror(code));
   }
+}
+
+void change_file(const fs::path& path,
+                 const std::function<std::string(const std::string& old_text)>& change) {
+  constexpr std::size_t largest_file = 64U << 20U;
+  // The folder is locked, since the file may not exist yet and is about to be replaced.
+  const fs::path folder = fs::absolute(end_of_links(path)).parent_path();
+  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock || flock(lock.get(), LOCK_EX) != 0) {
+    throw Error(path.string() + ": cannot write: " + std::strerror(errno));
+  }
+  replace_file(path, change(fs::is_regular_file(path) ? read_file(path, largest_file) : ""));
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,13 @@ bool write_all(const Descriptor& file, std::string_view text);
 /// file that owner, the old one is overwritten in place. A stream such as /dev/stdout is appended
 /// to, even if it has been redirected to a file.
 void replace_file(const fs::path& path, std::string_view text);
+
+/// The one way to change a file of the user's. `change` gets the file's text, which is empty if
+/// there is no file, and returns the new text. It must parse what it returns, and throw if that
+/// fails. No other umgate on this host changes a file of that folder in the meantime, so calls must
+/// not nest.
+void change_file(const fs::path& path,
+                 const std::function<std::string(const std::string& old_text)>& change);
 
 /// The folder's entries in order of name, hidden ones left out. Throws InputError.
 std::vector<fs::path> list_folder(const fs::path& folder);

@@ -106,7 +106,7 @@ void add_run_gauges(Exposition& gauges, const JudgedRun& run, const std::string&
   gauges.add(info_gauge,
              machine + label("verdict", name_of(verdict)) +
                  label("gpu", stated(run.facts, fact::gpu_name)) +
-                 label("driver", stated(run.facts, fact::driver)) +
+                 label("driver", driver_name(run.facts)) +
                  label("toolkit", stated(run.facts, fact::toolkit)),
              1);
   if (const auto start = seconds_since_epoch(run.date)) gauges.add(time_gauge, machine, *start);

@@ -147,8 +147,8 @@ std::string report_svg(const Report& report, const View& /*view*/) {
 
 Figure change_figure(const Comparison& comparison) {
   Figure figure("Before against after",
-                fmt::format("driver {} against {}", stated(comparison.before.facts, fact::driver),
-                            stated(comparison.after.facts, fact::driver)),
+                fmt::format("driver {} against {}", driver_name(comparison.before.facts),
+                            driver_name(comparison.after.facts)),
                 comparison.simulated);
   draw_heads(figure, "after over before; the band is the margin", "change", "before → after");
   double reach = 1;
