@@ -12,13 +12,6 @@
 namespace umgate {
 namespace {
 
-struct TestCase {
-  std::string name;
-  Verdict verdict;
-  std::string message;
-  std::vector<std::string> output = {};
-};
-
 TestCase case_of(const JudgedScenario& scenario) {
   TestCase test{title_of(scenario), scenario.verdict, scenario.reason};
   for (const auto& ratio : scenario.ratios) {
@@ -51,7 +44,7 @@ std::vector<TestCase> cases_of(const JudgedRun& run) {
 
 // Empty for a pass.
 std::string_view outcome_of(Verdict verdict, bool strict) {
-  if (verdict == Verdict::pass) return "";
+  if (is_green(verdict)) return "";
   if (verdict == Verdict::error) return "error";
   const bool red = verdict == Verdict::fail || (strict && verdict == Verdict::inconclusive);
   return red ? "failure" : "skipped";
@@ -63,58 +56,51 @@ std::string output_xml(const std::vector<std::string>& lines) {
   return text.empty() ? "" : "<system-out>" + text + "</system-out>";
 }
 
-class Suites {
- public:
-  explicit Suites(bool strict) : strict_(strict) {}
+using Counts = std::map<std::string_view, std::size_t>;
 
-  void add(const std::string& name, const std::vector<TestCase>& cases,
-           const std::vector<std::string>& output) {
+std::string counts_xml(Counts counts) {
+  return fmt::format(R"(tests="{}" failures="{}" errors="{}")",
+                     counts[""] + counts["failure"] + counts["error"] + counts["skipped"],
+                     counts["failure"], counts["error"]);
+}
+
+}  // namespace
+
+std::string junit_xml(const std::vector<TestSuite>& suites, bool strict) {
+  Counts totals;
+  std::string text;
+  for (const TestSuite& suite : suites) {
     Counts counts;
     std::string body;
-    for (const TestCase& test : cases) {
-      const std::string_view outcome = outcome_of(test.verdict, strict_);
+    for (const TestCase& test : suite.cases) {
+      const std::string_view outcome = outcome_of(test.verdict, strict);
       ++counts[outcome];
-      ++totals_[outcome];
-      body +=
-          fmt::format(R"(<testcase classname="{}" name="umgate.{}">)", xml(name), xml(test.name));
+      ++totals[outcome];
+      body += fmt::format(R"(<testcase classname="{}" name="umgate.{}">)", xml(suite.name),
+                          xml(test.name));
       if (!outcome.empty()) {
         body += fmt::format(R"(<{0} message="{1}: {2}">{2}</{0}>)", outcome, name_of(test.verdict),
                             xml(test.message));
       }
       body += output_xml(test.output) + "</testcase>\n";
     }
-    text_ += fmt::format("<testsuite name=\"{}\" {}>\n{}{}</testsuite>\n", xml(name),
-                         counts_xml(counts), body, output_xml(output));
+    // The schema junit-10.xsd allows `skipped` on a suite, and not on the list of suites.
+    text += fmt::format("<testsuite name=\"{}\" {} skipped=\"{}\">\n{}{}</testsuite>\n",
+                        xml(suite.name), counts_xml(counts), counts["skipped"], body,
+                        output_xml(suite.output));
   }
-
-  [[nodiscard]] std::string text() const {
-    return fmt::format(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"umgate\" "
-        "{}>\n{}</testsuites>\n",
-        counts_xml(totals_), text_);
-  }
-
- private:
-  using Counts = std::map<std::string_view, std::size_t>;
-
-  static std::string counts_xml(Counts counts) {
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")",
-                       counts[""] + counts["failure"] + counts["error"] + counts["skipped"],
-                       counts["failure"], counts["error"], counts["skipped"]);
-  }
-
-  bool strict_;
-  Counts totals_;
-  std::string text_;
-};
-
-}  // namespace
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"umgate\" "
+      "{}>\n{}</testsuites>\n",
+      counts_xml(totals), text);
+}
 
 std::string report_junit(const Report& report, const View& /*view*/) {
   const View whole{true};
-  Suites suites(report.strict);
+  std::vector<TestSuite> suites;
+  suites.reserve(report.silent.size() + report.runs.size());
   for (const auto& name : report.silent) {
-    suites.add(name, {{"summary", Verdict::error, silence_of(name).text}}, {});
+    suites.push_back({name, {{"summary", Verdict::error, silence_of(name).text}}});
   }
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
     const JudgedRun& run = report.runs[index];
@@ -124,9 +110,9 @@ std::string report_junit(const Report& report, const View& /*view*/) {
     for (const auto& cause : run.causes) output.push_back(cause_text(cause));
     // Viewers follow a test from build to build by this name, so a single run's is constant.
     const std::string name = report.kind == Report::Kind::run ? "umgate" : report.labels[index];
-    suites.add(name + (run.simulated ? " (simulated)" : ""), cases_of(run), output);
+    suites.push_back({name + (run.simulated ? " (simulated)" : ""), cases_of(run), output});
   }
-  return suites.text();
+  return junit_xml(suites, report.strict);
 }
 
 }  // namespace umgate
