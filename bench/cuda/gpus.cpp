@@ -207,7 +207,7 @@ Facts gpu_facts(const std::vector<Gpu>& gpus, const Gpu& gpu) {
       {"attribute.asyncEngineCount", std::to_string(gpu.copy_engines)},
       {"attribute.directManagedMemAccessFromHost",
        number(cudaDevAttrDirectManagedMemAccessFromHost)},
-      {"driver.cuda", version_text(driver_version())},
+      {fact::driver_cuda, version_text(driver_version())},
       {fact::toolkit, toolkit_version()},
   };
 }

@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <sstream>
 
@@ -38,11 +37,31 @@ std::string cpu_name() {
   return part.empty() ? unknown : "Arm " + field("CPU implementer") + " part " + part;
 }
 
-void add_module_facts(Facts& facts) {
+// The file is named after its release, as in libcuda.so.595.45.04, except on WSL and Jetsons.
+std::string loaded_library() {
+  const std::string maps = platform::read_system_file("/proc/self/maps").value_or("");
+  constexpr std::string_view name = "/libcuda.so.";
+  const std::size_t at = maps.find(name);
+  if (at == std::string::npos) return unknown;
+  const std::size_t first = at + name.size();
+  std::string release = maps.substr(first, maps.find_first_not_of("0123456789.", first) - first);
+  return std::strtol(release.c_str(), nullptr, 10) > 1 ? release : unknown;
+}
+
+void add_driver_facts(Facts& facts) {
   const std::string version = first_line("/proc/driver/nvidia/version");
   const bool open = version.find("Open Kernel Module") != std::string::npos;
   facts["driver.module"] = version == unknown ? unknown : (open ? "open" : "proprietary");
   facts[fact::driver] = first_line("/sys/module/nvidia/version");
+  facts[fact::library] = loaded_library();
+  std::istringstream lines(platform::read_system_file("/proc/driver/nvidia/params").value_or(""));
+  for (std::string line; std::getline(lines, line);) {
+    // The line is `Name: 1` or `Name: "text"`.
+    std::erase(line, '"');
+    const std::size_t colon = line.find(": ");
+    if (colon == std::string::npos) continue;
+    facts[fact::module_parameter + line.substr(0, colon)] = line.substr(colon + 2);
+  }
   const std::string folder = "/sys/module/nvidia_uvm/parameters/";
   for (const auto& name : platform::list_system_folder(folder)) {
     facts["uvm." + name] = first_line(folder + name);
@@ -73,15 +92,14 @@ cpu_set_t allowed_cpus(const std::string& list) {
 }  // namespace
 
 Facts host_facts() {
-  std::array<char, 256> name{};
   Facts facts = {
-      {fact::host, gethostname(name.data(), name.size() - 1) == 0 ? name.data() : unknown},
+      {fact::host, first_line("/proc/sys/kernel/hostname")},
       {fact::cpu, cpu_name()},
       {fact::kernel, first_line("/proc/sys/kernel/osrelease")},
       {fact::page_size, std::to_string(getpagesize())},
       {fact::huge_pages, chosen_mode(first_line("/sys/kernel/mm/transparent_hugepage/enabled"))},
   };
-  add_module_facts(facts);
+  add_driver_facts(facts);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string variable = *entry;
     const std::size_t equals = variable.find('=');

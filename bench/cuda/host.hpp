@@ -9,8 +9,8 @@
 
 namespace umgate {
 
-/// The kernel, the driver's module and its parameters, and CUDA's variables. Call it after CUDA has
-/// started, which may be what loads nvidia_uvm.
+/// The kernel, the driver's modules, parameters and library, and CUDA's variables. Call it after
+/// CUDA has started, which may be what loads nvidia_uvm.
 Facts host_facts();
 
 /// The bytes that the host can still hand out, page cache included, or 0 if it does not say.

@@ -15,6 +15,9 @@ bool simulated();
 /// A monotonic clock, in seconds.
 double now();
 
+/// The seconds by which the machine's calendar is ahead of the real one.
+double date_offset();
+
 void sleep(double seconds);
 
 /// One reading of how long the CPU waits for a line of main memory, in seconds. It takes a fraction

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 
 namespace umgate {
 namespace {
@@ -19,11 +20,32 @@ std::string model(std::string_view name) {
   return lower.starts_with(maker) ? lower.substr(maker.size()) : lower;
 }
 
-// Files of format 1 lack these.
+// Files of earlier releases lack these.
 bool is_recent(std::string_view key) {
-  constexpr std::array keys = {fact::cpu,      fact::vbios,        fact::ecc,
+  constexpr std::array keys = {fact::library,  fact::cpu,          fact::vbios,      fact::ecc,
                                fact::sm_clock, fact::memory_clock, fact::power_limit};
-  return std::ranges::find(keys, key) != keys.end();
+  return std::ranges::find(keys, key) != keys.end() || key.starts_with(fact::module_parameter);
+}
+
+bool knows(const Facts& facts, const char* key) {
+  return facts.contains(key) && facts.at(key) != unknown;
+}
+
+// Empty for the module's own library. Where its release was not recorded, a newer library shows by
+// a CUDA version above the one that the module's branch came with.
+std::string foreign_library(const Facts& facts) {
+  const std::string release = value_of(facts, fact::driver);
+  if (knows(facts, fact::library)) {
+    return facts.at(fact::library) == release ? "" : facts.at(fact::library);
+  }
+  static const std::map<long, double> cuda_of_branch = {
+      {535, 12.2}, {545, 12.3}, {550, 12.4}, {555, 12.5}, {560, 12.6}, {565, 12.7},
+      {570, 12.8}, {575, 12.9}, {580, 13.0}, {590, 13.1}, {595, 13.2}};
+  const auto own = cuda_of_branch.find(std::strtol(release.c_str(), nullptr, 10));
+  const std::string cuda = value_of(facts, fact::driver_cuda);
+  const bool newer =
+      own != cuda_of_branch.end() && std::strtod(cuda.c_str(), nullptr) > own->second;
+  return newer ? "for CUDA " + cuda : "";
 }
 
 }  // namespace
@@ -34,10 +56,18 @@ std::string value_of(const Facts& facts, std::string_view key) {
 }
 
 std::string driver_name(const Facts& facts) {
-  return facts.contains(fact::driver) ? facts.at(fact::driver) : unknown;
+  const std::string release = facts.contains(fact::driver) ? facts.at(fact::driver) : unknown;
+  const std::string library = foreign_library(facts);
+  return library.empty() ? release : release + " with libcuda " + library;
 }
 
 bool same_driver(const Facts& one, const Facts& other) {
+  for (const char* library : {fact::library, fact::driver_cuda}) {
+    if (knows(one, library) && knows(other, library)) {
+      return one.at(library) == other.at(library) &&
+             value_of(one, fact::driver) == value_of(other, fact::driver);
+    }
+  }
   return driver_name(one) == driver_name(other);
 }
 
@@ -53,6 +83,8 @@ std::vector<FactChange> changes(const Facts& before, const Facts& after) {
   if (!before.contains(fact::gpu_uuid) || !after.contains(fact::gpu_uuid)) return {};
   Facts all = before;
   all.insert(after.begin(), after.end());
+  // A library that is upgraded with its module is one change, not two.
+  if (foreign_library(before).empty() && foreign_library(after).empty()) all.erase(fact::library);
   std::vector<FactChange> found;
   for (const auto& entry : all) {
     const auto read = [&](const Facts& facts) {

@@ -23,7 +23,14 @@ inline constexpr const char* managed = "attribute.managedMemory";
 inline constexpr const char* concurrent = "attribute.concurrentManagedAccess";
 inline constexpr const char* pageable = "attribute.pageableMemoryAccess";
 inline constexpr const char* host_tables = "attribute.pageableMemoryAccessUsesHostPageTables";
+/// The release of the kernel module.
 inline constexpr const char* driver = "driver.release";
+/// The release of the libcuda that was loaded. A container may bring a newer one than the module.
+inline constexpr const char* library = "driver.library";
+/// The CUDA version of that library, which is all that older results know of it.
+inline constexpr const char* driver_cuda = "driver.cuda";
+/// How the keys of the kernel module's parameters begin.
+inline constexpr const char* module_parameter = "nvidia.";
 inline constexpr const char* toolkit = "toolkit";
 inline constexpr const char* host = "host.name";
 inline constexpr const char* kernel = "host.kernel";
@@ -54,10 +61,12 @@ inline constexpr const char* unknown = "unknown";
 /// Empty where the key is absent.
 std::string value_of(const Facts& facts, std::string_view key);
 
-/// The driver as it is shown and grouped, or "unknown".
+/// The driver as it is shown: the kernel module's release or "unknown", and the library where that
+/// is not the module's own, as in "580.178.04 with libcuda 595.45.04".
 std::string driver_name(const Facts& facts);
 
-/// Whether two measurements were made with one driver.
+/// Whether two measurements were made with one kernel module and one library. Group by this, since
+/// an older result knows its library by another name.
 bool same_driver(const Facts& one, const Facts& other);
 
 /// Adds what `more` knows and `facts` does not.

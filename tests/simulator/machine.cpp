@@ -1,5 +1,7 @@
 #include "machine.hpp"
 
+#include <cstdlib>
+#include <utility>
 #include <vector>
 
 #include "diagnostics.hpp"
@@ -196,6 +198,18 @@ constexpr Entry catalogue[] = {
     {"old-driver", old_driver},
 };
 
+// A library that is set apart from the module reports the CUDA version of its own branch.
+void choose_driver(Machine& m) {
+  m.driver_release = setting("UMGATE_SIM_DRIVER", m.driver_release);
+  m.library_release = setting("UMGATE_SIM_LIBRARY", m.driver_release);
+  if (m.library_release == m.driver_release) return;
+  const long branch = std::strtol(m.library_release.c_str(), nullptr, 10);
+  for (const auto& [first, cuda] :
+       {std::pair(0, 12090), {580, 13000}, {590, 13010}, {595, 13020}}) {
+    if (branch >= first) m.driver_cuda_version = cuda;
+  }
+}
+
 Machine choose() {
   Machine chosen;
   chosen.name = setting("UMGATE_SIM", "t4");
@@ -203,7 +217,7 @@ Machine choose() {
   for (const Entry& entry : catalogue) {
     if (chosen.name == entry.name) {
       entry.adapt(chosen);
-      chosen.driver_release = setting("UMGATE_SIM_DRIVER", chosen.driver_release);
+      choose_driver(chosen);
       return chosen;
     }
     names.emplace_back(entry.name);

@@ -38,7 +38,8 @@ struct Machine {
 
   cudaError_t init_status = cudaSuccess;
   int driver_cuda_version = CUDART_VERSION;
-  std::string driver_release = "580.173.02";
+  std::string driver_release = "580.173.02";  ///< The kernel module's.
+  std::string library_release;
   bool kernel_module = true;
   bool nvml_finds_gpu = true;
 

@@ -2,6 +2,9 @@
 
 #include "cuda/platform.hpp"
 
+#include <ctime>
+
+#include "diagnostics.hpp"
 #include "faults.hpp"
 #include "protection.hpp"
 #include "replay.hpp"
@@ -23,6 +26,20 @@ double now() {
   poll_gates();
   spend(reading_seconds);
   return host_time();
+}
+
+// A day alone keeps the real time of day, so that the runs of that day stay in order.
+double date_offset() {
+  const std::string date = setting("UMGATE_SIM_DATE", "");
+  if (date.empty()) return 0;
+  const std::time_t real = std::time(nullptr);
+  std::tm parts{};
+  const char* rest = strptime(date.c_str(), "%F", gmtime_r(&real, &parts));
+  if (rest != nullptr && *rest != '\0') rest = strptime(rest, "T%TZ", &parts);
+  if (rest == nullptr || *rest != '\0') {
+    bad_setting("UMGATE_SIM_DATE is '" + date + "'; write 2026-01-31 or 2026-01-31T08:15:00Z");
+  }
+  return std::difftime(timegm(&parts), real);
 }
 
 void sleep(double seconds) {

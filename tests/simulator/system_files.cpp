@@ -1,8 +1,12 @@
 // The few files under /proc and /sys that the simulated machine has.
 
+#include <unistd.h>
+
+#include <array>
 #include <map>
 
 #include "cuda/platform.hpp"
+#include "diagnostics.hpp"
 #include "faults.hpp"
 #include "machine.hpp"
 #include "other_processes.hpp"
@@ -22,6 +26,8 @@ void add_driver_files(Files& files) {
       std::string("NVRM version: NVIDIA UNIX ") +
       (open ? "Open Kernel Module for x86_64  " : "x86_64 Kernel Module  ") +
       machine().driver_release + "  Release Build\nGCC version:  gcc version 12.3.0\n";
+
+  files["/proc/driver/nvidia/params"] = "EnableMSI: 1\nCoherentGPUMemoryMode: \"\"\n";
 
   const std::pair<const char*, int> parameters[] = {
       {"uvm_ats_mode", 1},
@@ -49,6 +55,12 @@ Files all_files() {
        wsl ? "6.6.87.2-microsoft-standard-WSL2\n" : "6.8.0-60-generic\n"},
       {"/sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n"},
   };
+  std::array<char, 256> real_host{};
+  gethostname(real_host.data(), real_host.size() - 1);
+  files["/proc/sys/kernel/hostname"] = setting("UMGATE_SIM_HOST", real_host.data()) + '\n';
+  files["/proc/self/maps"] =
+      "7f0000000000-7f0000001000 r-xp 00000000 08:01 1 /usr/lib/libcuda.so." +
+      (wsl ? "1.1" : machine().library_release) + '\n';
   files["/proc/cpuinfo"] = machine().paradigm == Paradigm::ats
                                ? "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n"
                                : "processor\t: 0\nmodel name\t: Simulated CPU\n";
