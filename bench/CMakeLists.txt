@@ -16,7 +16,8 @@ umgate_add_folder(report LINKS judge USES Boost::headers nlohmann_json::nlohmann
 umgate_add_folder(publish LINKS report USES Boost::headers nlohmann_json::nlohmann_json)
 umgate_add_folder(cuda TIMED LINKS model EXCEPT "/platform[a-z_]*\\.cpp$")
 umgate_add_folder(measure TIMED LINKS cuda USES benchmark::benchmark)
-umgate_add_folder(cli LINKS publish measure USES Boost::program_options
+umgate_add_folder(runner LINKS report measure)
+umgate_add_folder(cli LINKS publish runner USES Boost::program_options
                   EXCEPT "/main\\.cpp$")
 target_include_directories(umgate_cuda_headers INTERFACE ../kernels)
 # The host's loops over buffers are what some arms time.

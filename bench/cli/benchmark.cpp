@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/runner.hpp"
 #include "judge/verdict.hpp"
 #include "measure/offered_benchmarks.hpp"
+#include "runner/runner.hpp"
 
 namespace umgate {
 namespace {

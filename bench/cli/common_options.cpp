@@ -45,6 +45,9 @@ void bind_judging(OptionList& list, CommonOptions& options) {
             "no GPU is an error, and a neighbour makes a run inconclusive");
   list.list("require", "LIST", options.require,
             "fail unless these groups, or a calibration, judged something", ", ");
+  list.fraction("must-catch", options.must_catch, {0.001, 0.99},
+                "a row that could miss a loss this large, as 10% or 0.1, is inconclusive")
+      .value_name = "LOSS";
   list.text("gpu", "NAME", options.gpu, "the GPU's name, for results that give none");
   list.text("machine", "NAME", options.machine,
             "key calibrations by this name and the GPU's, not by UUID");

@@ -10,19 +10,7 @@
 
 #include <umgate/error.hpp>
 
-#include "report/text/terminal.hpp"
-
 namespace umgate {
-namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
-
-}  // namespace
 
 void print(std::string_view text) {
   show_progress("");
@@ -31,21 +19,9 @@ void print(std::string_view text) {
   }
 }
 
-void warn(std::string_view message) {
-  show_progress("");
-  // Later lines, such as the TOML parser's excerpt, get a margin too. Otherwise a CI system could
-  // take text from a user's file for a workflow command.
-  for (const char* prefix = "umgate: "; !message.empty(); prefix = "      | ") {
-    const std::size_t end = std::min(message.find('\n'), message.size());
-    std::fprintf(stderr, "%s%s\n", prefix, inert(message.substr(0, end)).c_str());
-    message.remove_prefix(std::min(end + 1, message.size()));
-  }
+bool use_colour() {
+  const char* refusal = std::getenv("NO_COLOR");
+  return is_terminal(STDOUT_FILENO) && (refusal == nullptr || *refusal == '\0');
 }
-
-void show_progress(std::string_view text) {
-  if (is_terminal(STDERR_FILENO)) std::fprintf(stderr, "\r\x1b[K%s", inert(text).c_str());
-}
-
-bool use_colour() { return is_terminal(STDOUT_FILENO) && variable("NO_COLOR").empty(); }
 
 }  // namespace umgate

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "cli/runner.hpp"
+#include "runner/runner.hpp"
 
 namespace umgate {
 

@@ -2,12 +2,12 @@
 #include "cli/console.hpp"
 #include "cli/ctest_run.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/runner.hpp"
 #include "cli/verdict_output.hpp"
 #include "report/anonymize.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/text/terminal.hpp"
 #include "report/text/text_printer.hpp"
+#include "runner/runner.hpp"
 
 namespace umgate {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/runner.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/text/terminal.hpp"
+#include "runner/runner.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {

@@ -4,7 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/measuring_process.hpp"
+#include "runner/measuring_process.hpp"
 
 namespace umgate {
 namespace {

@@ -5,12 +5,12 @@
 #include "cli/console.hpp"
 #include "cli/ctest_run.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/runner.hpp"
 #include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
 #include "measure/measure.hpp"
 #include "report/text/text_printer.hpp"
 #include "results/run_folder.hpp"
+#include "runner/runner.hpp"
 
 namespace umgate {
 namespace {

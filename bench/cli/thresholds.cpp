@@ -3,10 +3,10 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/runner.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/labels.hpp"
 #include "report/text/terminal.hpp"
+#include "runner/runner.hpp"
 #include "support/sizes.hpp"
 
 namespace umgate {

@@ -1,4 +1,4 @@
-#include "cli/runner.hpp"
+#include "runner/runner.hpp"
 
 #include <fmt/format.h>
 
@@ -7,11 +7,11 @@
 
 #include <umgate/error.hpp>
 
-#include "cli/console.hpp"
-#include "cli/measuring_process.hpp"
-#include "cli/patience.hpp"
 #include "cuda/platform.hpp"
 #include "results/run_folder.hpp"
+#include "runner/measuring_process.hpp"
+#include "runner/patience.hpp"
+#include "runner/progress.hpp"
 #include "support/dates.hpp"
 #include "support/spelling.hpp"
 
@@ -93,7 +93,8 @@ class Runner::RunInProgress {
     }
     // These come last, to get the machine's facts for nothing. Only a strict or requiring gate has
     // a verdict that depends on the facts, and so is worth starting CUDA for.
-    const bool needs_facts = options_->strict || !options_->require.empty();
+    const Policy& policy = runner_->judge_->policy();
+    const bool needs_facts = policy.strict || !policy.require.empty();
     if (!left_out.empty() && machine_.facts.empty() && needs_facts && !is_hung()) {
       machine_ = recording_refusal(*left_out.front(), [&] { return runner_->inspect(); });
     }
@@ -249,7 +250,7 @@ class Runner::RunInProgress {
   [[nodiscard]] bool is_hung() const { return timeouts_in(run_->path) >= most_timeouts; }
 
   const Runner* runner_;
-  const CommonOptions* options_;
+  const RunOptions* options_;
   Run* run_;
   std::string progress_;
   // What is known of the machine so far. Its facts are empty until a process has read them.
@@ -258,7 +259,7 @@ class Runner::RunInProgress {
   std::vector<Attempt*> unsettled_;
 };
 
-Runner::Runner(const CommonOptions& options, const Judge& judge, Words child_words)
+Runner::Runner(const RunOptions& options, const Judge& judge, Words child_words)
     : options_(&options), judge_(&judge), child_words_(std::move(child_words)) {
   judge.check_ratios();
   child_words_.insert(child_words_.end(), options.as_given.begin(), options.as_given.end());

@@ -1,4 +1,4 @@
-#include "cli/patience.hpp"
+#include "runner/patience.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "cli/console.hpp"
 #include "cuda/platform.hpp"
+#include "runner/progress.hpp"
 
 namespace umgate {
 namespace {

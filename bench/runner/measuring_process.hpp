@@ -4,9 +4,8 @@
 
 #include <string>
 
-#include "cli/option_list.hpp"
-#include "measure/child.hpp"
 #include "measure/measure.hpp"
+#include "runner/child.hpp"
 
 namespace umgate {
 

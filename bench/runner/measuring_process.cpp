@@ -1,4 +1,4 @@
-#include "cli/measuring_process.hpp"
+#include "runner/measuring_process.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ namespace umgate {
 namespace {
 
 Words measure_command_line(Words options) {
-  options.insert(options.begin(), "measure");
+  options.insert(options.begin(), {this_program(), "measure"});
   return options;
 }
 
@@ -48,7 +48,8 @@ MeasuringProcess::MeasuringProcess(const Words& options, double timeout)
     : child_(measure_command_line(options), timeout) {}
 
 bool MeasuringProcess::measure(Attempt& attempt) {
-  auto reply = child_.ask(fmt::format("{} {}", attempt.scenario.name, attempt.size));
+  child_.tell(fmt::format("{} {}", attempt.scenario.name, attempt.size));
+  auto reply = child_.reply();
   replied_ = reply.has_value();
   attempt.processes.emplace_back();
   if (reply) absorb(attempt, parse_reply<Attempt>(std::move(*reply)));
@@ -56,7 +57,8 @@ bool MeasuringProcess::measure(Attempt& attempt) {
 }
 
 void MeasuringProcess::inspect(Inspection& inspection) {
-  auto reply = child_.ask(inspection_name);
+  child_.tell(inspection_name);
+  auto reply = child_.reply();
   replied_ = reply.has_value();
   if (!reply) return;
   const auto seen = parse_reply<Inspection>(std::move(*reply));

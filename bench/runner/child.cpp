@@ -1,4 +1,4 @@
-#include "measure/child.hpp"
+#include "runner/child.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -24,6 +24,10 @@ namespace {
 
 // High, so that it is neither the socket's first number nor one that a shell has redirected.
 constexpr int parent_socket = 199;
+constexpr int lifeline_socket = 198;
+
+// Any text that a stray program writes to the socket reads as a greater length than this.
+constexpr std::uint32_t longest_message = 64U << 20U;
 
 // A process that is stuck inside the driver may outlive even SIGKILL.
 constexpr double longest_death = 10;
@@ -41,7 +45,7 @@ struct Message {
 };
 
 [[noreturn]] void fail(const char* call) {
-  throw Error(fmt::format("cannot run a measuring process: {}: {}", call, std::strerror(errno)));
+  throw Error(fmt::format("cannot start a process: {}: {}", call, std::strerror(errno)));
 }
 
 // On the real clock even in a simulation, since the other process is real.
@@ -77,7 +81,7 @@ std::optional<Message> receive_message(int socket, const std::function<bool()>& 
     return true;
   };
   MessageHeader header{};
-  if (!receive(&header, sizeof header)) return std::nullopt;
+  if (!receive(&header, sizeof header) || header.length > longest_message) return std::nullopt;
   Message message{std::string(header.length, '\0'), header.refused != 0};
   if (!receive(message.text.data(), header.length)) return std::nullopt;
   return message;
@@ -96,30 +100,56 @@ std::vector<char*> clean_environment() {
   return variables;
 }
 
-}  // namespace
-
-Child::Child(std::vector<std::string> arguments, double timeout) : timeout_(timeout) {
-  arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe"));
-  std::vector<char*> pointers(arguments.size() + 1);
-  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
-  const auto environment = clean_environment();
+// Makes a pair of sockets, and returns the other end.
+Descriptor connect_to(std::optional<Descriptor>& one_end) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("socketpair");
-  socket_.emplace(ends[0]);
-  const Descriptor childs_end(ends[1]);
+  one_end.emplace(ends[0]);
+  return Descriptor(ends[1]);
+}
+
+// A killed parent must leave nothing on the GPU. The child may be a script, so it leads a process
+// group, which the kernel kills as soon as the parent's end of `lifeline` closes. Some sandboxes
+// lack that signal, and there only the child itself dies.
+bool die_with(pid_t parent, const Descriptor& lifeline) {
+  // A group in the background would be stopped for using the terminal.
+  std::signal(SIGTTOU, SIG_IGN);
+  std::signal(SIGTTIN, SIG_IGN);
+  if (setpgid(0, 0) != 0 || dup2(lifeline.get(), lifeline_socket) < 0) return false;
+  fcntl(lifeline_socket, F_SETOWN, -getpid());
+  fcntl(lifeline_socket, F_SETSIG, SIGKILL);
+  fcntl(lifeline_socket, F_SETFL, O_ASYNC);
+  return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
+}
+
+}  // namespace
+
+Child::Child(Words command, double timeout, int output) : timeout_(timeout) {
+  std::vector<char*> pointers(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) pointers[i] = command[i].data();
+  const auto environment = clean_environment();
+  const Descriptor childs_socket = connect_to(socket_);
+  const Descriptor childs_lifeline = connect_to(lifeline_);
+  std::optional<Descriptor> childs_failure;
+  const Descriptor failure = connect_to(childs_failure);
   // If this was inherited as "ignore", waitpid would lose the exit status.
   std::signal(SIGCHLD, SIG_DFL);
   const pid_t parent = getpid();
   pid_ = fork();
   if (pid_ < 0) fail("fork");
-  if (pid_ > 0) return;
-  // A killed parent must not leave the child on the GPU. What a scenario prints goes to standard
-  // error, so that it cannot mix with a report.
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-      dup2(childs_end.get(), parent_socket) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {
-    execve(pointers[0], pointers.data(), environment.data());
+  if (pid_ == 0) {
+    if (die_with(parent, childs_lifeline) && dup2(childs_socket.get(), parent_socket) >= 0 &&
+        dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0) {
+      execvpe(pointers[0], pointers.data(), environment.data());
+    }
+    send_message(childs_failure.value().get(), {std::strerror(errno)});
+    _exit(127);
   }
-  _exit(127);
+  childs_failure.reset();
+  if (const auto cause = receive_message(failure.get(), [] { return true; })) {
+    stop();
+    throw InputError(command.front() + ": cannot be run: " + cause->text);
+  }
 }
 
 Child::~Child() { stop(); }
@@ -131,8 +161,9 @@ bool Child::has_ended() {
 }
 
 void Child::stop() {
-  if (has_ended()) return;
-  kill(pid_, SIGKILL);
+  if (!lifeline_) return;
+  kill(-pid_, SIGKILL);
+  lifeline_.reset();
   const auto deadline = deadline_in(longest_death);
   while (!has_ended() && deadline_in(0) < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -140,17 +171,18 @@ void Child::stop() {
   status_ = status_.value_or(SIGKILL);
 }
 
-std::optional<std::string> Child::ask(const std::string& request) {
+void Child::tell(const std::string& request) { send_message(socket_.value().get(), {request}); }
+
+std::optional<std::string> Child::reply() {
   const auto deadline = deadline_in(timeout_);
-  send_message(socket_.value().get(), {request});
   // A process that the child started may hold the socket open after the child has died.
-  auto reply = receive_message(socket_.value().get(), [&] {
+  auto message = receive_message(socket_.value().get(), [&] {
     timed_out_ = deadline_in(0) >= deadline;
     return !timed_out_ && !has_ended();
   });
-  if (!reply) return std::nullopt;
-  if (reply->refused) throw InputError(reply->text);
-  return std::move(reply->text);
+  if (!message) return std::nullopt;
+  if (message->refused) throw InputError(message->text);
+  return std::move(message->text);
 }
 
 ChildEnd Child::finish() {
@@ -169,6 +201,8 @@ ChildEnd Child::finish() {
   }
   return {WEXITSTATUS(status), false, fmt::format("exit {}", WEXITSTATUS(status))};
 }
+
+std::string this_program() { return fs::read_symlink("/proc/self/exe"); }
 
 void serve_parent(const std::function<std::string(const std::string&)>& answer) {
   if (fcntl(parent_socket, F_SETFD, FD_CLOEXEC) != 0) {
