@@ -14,6 +14,7 @@
 #include "cuda/gpus.hpp"
 #include "cuda/platform.hpp"
 #include "judge/verdict.hpp"
+#include "support/dates.hpp"
 #include "support/spelling.hpp"
 
 namespace umgate {
@@ -85,6 +86,7 @@ int main(int argc, char** argv, const char* shipped_thresholds) {
   // Over a limit on file size, a write should fail and be reported like one to a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   reopen_closed_streams();
+  shift_timestamps(platform::date_offset());
   try {
     return dispatch({argv + 1, argv + argc}, shipped_thresholds);
   } catch (const InputError& failure) {

@@ -12,6 +12,11 @@
 namespace umgate {
 namespace {
 
+std::chrono::duration<double>& timestamp_shift() {
+  static std::chrono::duration<double> shift{};
+  return shift;
+}
+
 std::string utc_text(std::time_t seconds, long milliseconds) {
   std::tm utc{};
   std::array<char, 32> text{};
@@ -21,9 +26,14 @@ std::string utc_text(std::time_t seconds, long milliseconds) {
 
 }  // namespace
 
+void shift_timestamps(double seconds) {
+  timestamp_shift() = std::chrono::duration<double>(seconds);
+}
+
 std::string timestamp() {
   using namespace std::chrono;
-  const auto since_epoch = duration_cast<milliseconds>(system_clock::now().time_since_epoch());
+  const auto since_epoch =
+      duration_cast<milliseconds>(system_clock::now().time_since_epoch() + timestamp_shift());
   return utc_text(duration_cast<seconds>(since_epoch).count(), since_epoch.count() % 1000);
 }
 

@@ -13,6 +13,21 @@ def context(box: Sandbox) -> Any:
     return json.loads((box.latest / "link.json").read_text())["context"]
 
 
+def test_results_and_calibrations_carry_the_simulated_date_and_host(box: Sandbox) -> None:
+    machine = {"sim_date": "2025-03-04", "sim_host": "node7", "size": SMALL}
+    assert (
+        box.sim("calibrate", "--scenarios=link", "--runs=1", "--output=own.toml", **machine).code
+        == 0
+    )
+    calibration = (box.folder / "own.toml").read_text()
+    assert ("2025-03-04T" in calibration, '"node7"' in calibration) == (True, True)
+    box.sim("run", "link", **{**machine, "sim_date": "2025-03-05T08:15:00Z"})
+    assert box.latest.name.startswith("20250305T081")
+    assert (context(box)["date"][:15], context(box)["host_name"]) == ("2025-03-05T08:1", "node7")
+    bad = box.sim("run", "link", sim_date="yesterday")
+    assert (bad.code, "UMGATE_SIM_DATE" in bad.err) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("machine", "library", "forgotten", "name"),
     [

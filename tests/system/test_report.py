@@ -104,8 +104,10 @@ def test_junit_has_a_case_for_each_scenario(box: Sandbox) -> None:
         "umgate.resident": "skipped",
         "umgate.peer-access": "skipped",
     }
-    totals = ET.fromstring(done.out).attrib
-    assert [totals[key] for key in ("tests", "failures", "errors", "skipped")] == list("4102")
+    root = ET.fromstring(done.out)
+    # The schema junit-10.xsd allows `skipped` on a suite alone.
+    assert root.attrib == {"name": "umgate", "tests": "4", "failures": "1", "errors": "0"}
+    assert root[0].attrib["skipped"] == "2"
 
 
 def test_junit_is_red_for_a_finding_about_the_whole_run(box: Sandbox) -> None:
