@@ -64,6 +64,10 @@ endfunction()
 # Adds a test for each chosen scenario, between the two fixtures.
 function(umgate_discover)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" RESULTS THRESHOLDS)
+  # ci/gate-gpus lists the GPUs with this program, so the tests must run the same one.
+  if(NOT "$ENV{UMGATE_GATED_PROGRAM}" STREQUAL "")
+    set(umgate_program "$ENV{UMGATE_GATED_PROGRAM}")
+  endif()
   set(labels unified-memory ${umgate_labels})
   set(no_names "")
   _umgate_list(umgate_program no_names)
