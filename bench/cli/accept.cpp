@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include <umgate/error.hpp>
 
 #include "cli/calibration_file.hpp"
+#include "cli/calibration_runs.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
@@ -14,6 +17,9 @@
 #include "report/text/terminal.hpp"
 #include "support/dates.hpp"
 #include "support/formatting.hpp"
+#include "support/spelling.hpp"
+#include "support/toml_table.hpp"
+#include "support/toml_writer.hpp"
 
 namespace umgate {
 namespace {
@@ -22,18 +28,37 @@ struct AcceptOptions : CommonOptions {
   fs::path output;
   std::string reason;
   std::optional<std::string> until;
+  bool withdraw = false;
 
   void bind(OptionList& list) {
-    list.text("output", "FILE", output, "the machine's calibration; it is made if there is none");
+    list.text("output", "FILE|DIR", output,
+              "the calibration, or a folder with one for each GPU; it is made if there is none");
     list.text("reason", "TEXT", reason, "why; every later verdict shows it");
     list.text("until", "DATE", until, "the last day on which it holds, such as 2027-01-31");
+    list.flag("withdraw", withdraw,
+              "take back all acceptances, or those of the ratios and the --reason given");
   }
 };
+
+// Writing the file would refuse such a reason too, but could not say which option is at fault.
+void check_storable(const std::string& reason) {
+  constexpr std::size_t longest = 2000;
+  if (reason.size() > longest)
+    throw InputError(fmt::format("--reason: is longer than {} bytes", longest));
+  try {
+    TomlWriter toml;
+    toml.value("reason", reason);
+    TomlTable::parse(toml.text(), "");
+  } catch (const InputError&) {
+    throw InputError("--reason: is not plain text in UTF-8");
+  }
+}
 
 Consent consent_from(const AcceptOptions& options, const std::string& now) {
   if (options.reason.find_first_not_of(" \t\n") == std::string::npos) {
     throw InputError("give --reason TEXT, which every later verdict shows");
   }
+  check_storable(options.reason);
   if (options.until && !is_day(*options.until)) {
     throw InputError("--until: '" + *options.until + "' is not a day, such as 2027-01-31");
   }
@@ -42,80 +67,176 @@ Consent consent_from(const AcceptOptions& options, const std::string& now) {
   return consent;
 }
 
-JudgedRun judge_with(const std::optional<ThresholdFile>& calibration,
-                     const AcceptOptions& options) {
+std::vector<JudgedRun> judge_present(const std::vector<fs::path>& results,
+                                     const CalibrationFiles& files, const AcceptOptions& options) {
   Thresholds thresholds = thresholds_from(options);
-  if (calibration) thresholds.add(*calibration);
-  const fs::path result = options.operands.front();
-  auto runs = judge_stored({catalog(), std::move(thresholds), policy_from(options)}, {result});
-  if (runs.size() != 1) {
-    throw InputError(fmt::format("{}: holds {}; name one, such as {}", result.string(),
-                                 counted(runs.size(), "run"), (result / "latest").string()));
-  }
-  return std::move(runs.front());
+  for (const auto& file : files.calibrations()) thresholds.add(file);
+  return present_runs(
+      judge_stored({catalog(), std::move(thresholds), policy_from(options)}, results));
 }
 
-// A new file holds for the size at which the first of `names` was measured.
-std::size_t size_of(const JudgedRun& run, const Words& names, std::size_t otherwise) {
-  for (const auto& scenario : run.scenarios) {
-    const auto named = [&](auto& ratio) { return std::ranges::count(names, ratio.id) > 0; };
-    if (scenario.sized && std::ranges::any_of(scenario.ratios, named)) return scenario.size;
-  }
-  return otherwise;
+// The scenario in which the run measured the ratio, or null.
+const JudgedScenario* scenario_with(const JudgedRun& run, const std::string& name) {
+  const auto found = std::ranges::find_if(run.scenarios, [&](const JudgedScenario& scenario) {
+    return std::ranges::count(scenario.ratios, name, &JudgedRatio::id) > 0;
+  });
+  return found == run.scenarios.end() ? nullptr : &*found;
 }
 
-std::string accepted_text(const ThresholdFile& file, const Words& names) {
-  TextTable table({"accepted", "from now on"});
+// It grows as either arm slows.
+double time_taken(const JudgedRun& run, const std::string& name) {
+  const JudgedScenario* scenario = scenario_with(run, name);
+  if (scenario == nullptr) return 0;
+  const JudgedRatio& ratio = *std::ranges::find(scenario->ratios, name, &JudgedRatio::id);
+  return ratio.numerator.seconds.value * ratio.denominator.seconds.value;
+}
+
+// The run whose level each name is to have.
+using AcceptedRuns = std::map<std::string, const JudgedRun*>;
+
+// Of one run, any ratio may be named. Of several, a name only chooses among their failures. Where
+// runs share a file, the slowest sets the level, so that all of them pass.
+std::map<fs::path, AcceptedRuns> levels_by_file(const std::vector<JudgedRun>& runs,
+                                                const Words& names, const CalibrationFiles& files) {
+  std::map<fs::path, AcceptedRuns> by_file;
+  Words failed;
+  for (const JudgedRun& run : runs) {
+    refuse_simulated(run);
+    for (const auto& name : runs.size() == 1 && !names.empty() ? names : failures_of(run)) {
+      add_once(failed, name);
+      if (!names.empty() && std::ranges::count(names, name) == 0) continue;
+      const JudgedRun*& slowest =
+          by_file[files.path_judging(run)].try_emplace(name, &run).first->second;
+      if (time_taken(run, name) > time_taken(*slowest, name)) slowest = &run;
+    }
+  }
+  if (failed.empty()) {
+    throw InputError(fmt::format(
+        "no ratio failed in the newest {}, so there is nothing to accept (verdict: {})",
+        runs.size() == 1 ? "run, " + runs.front().path.string() : "runs", name_of(worst(runs))));
+  }
   for (const auto& name : names) {
-    // Each was added at the end, after any earlier acceptance of the same name.
+    if (std::ranges::count(failed, name) == 0)
+      throw InputError(unknown_word("failed ratio", name, failed));
+  }
+  return by_file;
+}
+
+ThresholdFile with_accepted(std::optional<ThresholdFile> file, const fs::path& path,
+                            const AcceptedRuns& levels, const Consent& consent,
+                            const std::string& now, std::size_t size) {
+  // A new file holds for the size at which these were measured.
+  for (const auto& [name, run] : levels) {
+    const JudgedScenario* scenario = scenario_with(*run, name);
+    if (scenario != nullptr && scenario->sized) size = scenario->size;
+  }
+  for (const auto& [name, run] : levels) {
+    ThresholdFile own = empty_calibration(*run, now);
+    own.path = path;
+    own.size = file ? file->size : size;
+    if (const auto why = file ? why_unrelated(*file, own) : ""; !why.empty()) {
+      throw InputError(fmt::format("{}: {}, unlike {}; name another file, or a folder",
+                                   path.string(), why, run->path.string()));
+    }
+    file = accept(file.value_or(own), *run, {name}, consent, now);
+  }
+  return file.value();
+}
+
+std::string accepted_text(const ThresholdFile& file, const AcceptedRuns& levels) {
+  TextTable table({"accepted", "from now on"});
+  for (const auto& [name, run] : levels) {
+    // Each stands after any earlier acceptance of the same name.
     const Bound& bound =
         *std::ranges::find(file.bounds.rbegin(), file.bounds.rend(), name, &Bound::id);
     table.add({name, bound.is<Waiver>() ? "may be absent" : range_text(bound)});
   }
-  return table.text();
+  return fmt::format("{}wrote {}\n\n", table.text(), inert(file.path.string()));
+}
+
+int execute_withdraw(const AcceptOptions& options) {
+  if (options.until) throw InputError("--until does not go with --withdraw");
+  if (!fs::exists(options.output))
+    throw InputError("give --output, a calibration or a folder that exists");
+  CalibrationFiles files(options.output, options);
+  Words accepted;
+  std::vector<fs::path> paths;
+  for (ThresholdFile file : files.calibrations()) {
+    for (const Bound& bound : withdraw(file, options.operands, options.reason)) {
+      accepted.push_back(bound.id);
+      if (paths.empty() || paths.back() != file.path) paths.push_back(file.path);
+    }
+  }
+  const auto none = [&](const std::string& of) {
+    return InputError(fmt::format("{}: has no acceptance{}{}", options.output.string(), of,
+                                  options.reason.empty() ? "" : " with that --reason"));
+  };
+  for (const auto& name : options.operands) {
+    if (std::ranges::count(accepted, name) == 0) throw none(" of '" + name + "'");
+  }
+  if (paths.empty()) throw none("");
+  for (const auto& path : paths) {
+    TextTable table({"withdrawn", "was", "reason"});
+    files.change(path, CalibrationFiles::Copy::none, [&](const auto& old) {
+      ThresholdFile file = old.value();
+      for (const Bound& bound : withdraw(file, options.operands, options.reason))
+        table.add({bound.id, range_text(bound), source_of(bound)});
+      return file;
+    });
+    print(fmt::format("{}wrote {}\n\n", table.text(), inert(path.string())));
+  }
+  return 0;
 }
 
 int execute_accept(const AcceptOptions& options) {
+  if (options.withdraw) return execute_withdraw(options);
   if (options.operands.empty()) throw InputError("name the run, such as umgate-results/latest");
   const std::string now = timestamp();
   const Consent consent = consent_from(options, now);
-  prepare_calibration_path(options.output);
-  std::optional<ThresholdFile> old;
-  if (fs::exists(options.output)) old = read_threshold_file(options.output);
-  if (old && !old->calibration) {
-    throw InputError(options.output.string() + ": is no calibration; name one, or a new file");
+  CalibrationFiles files(options.output, options);
+  std::vector<fs::path> results;
+  Words names;
+  for (const auto& word : options.operands) {
+    std::error_code no_path;
+    if (results.empty() || (names.empty() && fs::exists(word, no_path))) {
+      results.emplace_back(word);
+    } else {
+      names.push_back(word);
+    }
   }
-  const JudgedRun run = judge_with(old, options);
-  refuse_simulated(run);
-  Words names(options.operands.begin() + 1, options.operands.end());
-  if (names.empty()) names = failures_of(run);
-  if (names.empty()) {
-    throw InputError(fmt::format("{}: no ratio failed, so there is nothing to accept (verdict: {})",
-                                 run.path.string(), name_of(run.verdict)));
+  const auto runs = judge_present(results, files, options);
+  const auto by_file = levels_by_file(runs, names, files);
+  const auto changed = [&](const fs::path& path, const std::optional<ThresholdFile>& old) {
+    return with_accepted(old, path, by_file.at(path), consent, now, options.sizes.front());
+  };
+  // Each change is tried first, so that a mistake leaves all of a fleet's files as they are.
+  for (const auto& entry : by_file) changed(entry.first, files.at(entry.first));
+  for (const auto& entry : by_file) {
+    const fs::path& path = entry.first;
+    files.change(path, CalibrationFiles::Copy::none, [&](auto& old) { return changed(path, old); });
+    print(accepted_text(files.at(path).value(), entry.second));
   }
-
-  ThresholdFile file = empty_calibration(run, now);
-  file.path = options.output;
-  file.size = old ? old->size : size_of(run, names, options.sizes.front());
-  if (const auto why = old ? why_unrelated(*old, file) : ""; !why.empty()) {
-    throw InputError(fmt::format("{}: {}, unlike {}", file.path.string(), why, run.path.string()));
+  const auto after = judge_present(results, files, options);
+  for (const JudgedRun& run : after) {
+    if (after.size() > 1 && needs_attention(run.verdict))
+      print(fmt::format("still {}: {}\n", name_of(run.verdict), inert(run.path.string())));
   }
-  file = accept(old.value_or(file), run, names, consent, now);
-  const Verdict after = judge_with(file, options).verdict;
-  const std::string advice = write_calibration(file, options);
-  print(fmt::format("{}\nwrote {}; with it the verdict on that run is: {}\n{}",
-                    accepted_text(file, names), inert(file.path.string()), name_of(after), advice));
+  print(fmt::format(
+      "with that, the verdict on {} is: {}\n{}",
+      after.size() == 1 ? "that run" : fmt::format("the newest runs of {} GPUs", after.size()),
+      name_of(worst(after)), files.advice()));
   return 0;
 }
 
 }  // namespace
 
 Command accept_command() {
-  return make_command({"accept", "Make what failed in a run, or the ratios named, the new normal",
-                       "RESULT [RATIO...]",
-                       "umgate accept umgate-results/latest --output thresholds/runner-7.toml "
-                       "--reason \"IOMMU on\""},
-                      execute_accept);
+  return make_command(
+      {"accept", "Make what failed in a run or a fleet the new normal, or withdraw that",
+       "RESULT... [RATIO...]",
+       "umgate accept umgate-results/latest --output thresholds/runner-7.toml "
+       "--reason \"IOMMU on\""},
+      execute_accept);
 }
 
 }  // namespace umgate

@@ -1,21 +1,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include <umgate/error.hpp>
 
 #include "cli/calibration_file.hpp"
+#include "cli/calibration_runs.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
-#include "cli/patience.hpp"
-#include "cli/runner.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
 #include "judge/calibration_update.hpp"
 #include "report/labels.hpp"
+#include "report/text/escape.hpp"
 #include "report/text/terminal.hpp"
 #include "results/run_folder.hpp"
+#include "runner/patience.hpp"
+#include "runner/runner.hpp"
 #include "support/dates.hpp"
 #include "support/formatting.hpp"
 #include "thresholds/threshold_file.hpp"
@@ -30,7 +34,8 @@ struct CalibrateOptions : CommonOptions {
   Words scenarios;
 
   void bind(OptionList& list) {
-    list.text("output", "FILE", output, "the calibration to write, or to merge into");
+    list.text("output", "FILE|DIR", output,
+              "the calibration to write or merge into, or a folder with one for each GPU");
     bind_tolerance(list, tolerance);
     list.count("runs", runs, {1, 1000}, "how many fresh runs");
     list.list("scenarios", "LIST", scenarios, "scenarios and labels for fresh runs (default all)",
@@ -56,9 +61,30 @@ void leave_out_busy_pairs(JudgedRun& run, std::vector<const Declaration*>& scena
   });
 }
 
+// Replacing the file instead would take their bounds from the runs that it judges now.
+void refuse_unrelated(const ThresholdFile& old, const ThresholdFile& fresh) {
+  std::string why = why_unrelated(old, fresh);
+  if (why.empty() && key_of(old) != key_of(fresh)) {
+    why = key_of(old).first.empty() ? "is of every GPU of its model"
+                                    : "is of one GPU, and --machine makes a pool's";
+  }
+  if (why.empty()) return;
+  throw InputError(fmt::format("{}: {}; name another file, or remove this one to start anew",
+                               old.path.string(), why));
+}
+
+ThresholdFile calibration_of(const std::vector<JudgedRun>& runs, const CalibrateOptions& options,
+                             const std::optional<ThresholdFile>& old) {
+  ThresholdFile fresh =
+      calibrate(runs, options.tolerance, timestamp(), old ? old->size : options.sizes.front());
+  if (old) refuse_unrelated(*old, fresh);
+  return fresh;
+}
+
 // Stops at the first run that is unfit or measured nothing, since more of them would not help.
 // While the runs show a busy host, it goes on for as long as it has patience.
-std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& judge) {
+std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& judge,
+                                  const CalibrationFiles& files) {
   auto scenarios = select_scenarios(options.scenarios);
   if (options.sizes.size() > 1) throw InputError("a calibration holds for one --size");
   const Runner runner(options, judge, {"--calibrating"});
@@ -70,6 +96,8 @@ std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& 
   };
   while (runs.size() < options.runs) {
     if (!run_once(fmt::format("run {} of {} ", runs.size() + 1, options.runs))) return runs;
+    // The first run shows which GPU this is. A wrong file should not cost the others.
+    if (runs.size() == 1) calibration_of(runs, options, files.at(files.path_for(runs.front())));
   }
   Patience patience(options.patience);
   while (!patience.is_spent() && !unsteady_ratios(runs, options.tolerance).empty()) {
@@ -80,26 +108,13 @@ std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& 
   return runs;
 }
 
-// What the output holds now, if it can be read. Whatever it is, a copy of it is kept.
-std::optional<ThresholdFile> read_old(const fs::path& output) {
-  if (!fs::is_regular_file(output) || fs::is_empty(output)) return std::nullopt;
-  try {
-    return read_threshold_file(output);
-  } catch (const InputError& failure) {
-    warn(std::string("warning: the old file will be replaced, not merged: ") + failure.what());
-    return std::nullopt;
-  }
-}
-
-int refuse(const JudgedRun& run, const Problem& problem, const fs::path& output) {
-  warn("not calibrated: " + problem.text);
-  if (problem.verdict == Verdict::fail) {
-    warn(
-        fmt::format("if this machine is healthy all the same, accept that and calibrate again: "
-                    "umgate accept '{}' --output '{}' --reason TEXT",
-                    run.path.string(), output.string()));
-  }
-  return exit_code(problem.verdict);
+void advise_accepting(const JudgedRun& run, const Words& ratios, const fs::path& output) {
+  std::string words = shell_word(run.path.string());
+  for (const auto& ratio : ratios) words += " " + shell_word(ratio);
+  warn(
+      fmt::format("if this machine is healthy all the same, accept that and calibrate again: "
+                  "umgate accept {} --output {} --reason TEXT",
+                  words, shell_word(output.string())));
 }
 
 void warn_of_weaknesses(const std::vector<JudgedRun>& runs, const ThresholdFile& file,
@@ -121,62 +136,137 @@ void warn_of_weaknesses(const std::vector<JudgedRun>& runs, const ThresholdFile&
   }
 }
 
-ThresholdFile onto(const ThresholdFile& old, ThresholdFile fresh,
-                   const std::vector<JudgedRun>& runs) {
-  if (const auto why = why_unrelated(old, fresh); !why.empty()) {
-    warn(fmt::format("warning: {} {}, so it is replaced, not merged", old.path.string(), why));
-    return fresh;
-  }
-  auto [file, notes] = merge_calibration(old, std::move(fresh), runs);
-  for (const auto& note : notes) warn("warning: " + note);
-  return file;
-}
-
-// The bounds that were calibrated on `date`, and how many they are.
+// The bounds that were just calibrated, beside what they were, and how many they are.
 std::pair<std::string, std::size_t> margins_text(const ThresholdFile& file,
-                                                 const std::string& date) {
-  TextTable table({"ratio", ">value", "bounds", ">margin"});
+                                                 const std::optional<ThresholdFile>& old) {
+  TextTable table(old ? Words{"ratio", ">first", ">was", ">value", ">drift", "bounds", ">margin"}
+                      : Words{"ratio", ">value", "bounds", ">margin"});
   std::size_t count = 0;
   for (const Bound& bound : file.bounds) {
-    if (!bound.is<Calibrated>() || bound.baseline()->date != date) continue;
-    table.add({bound.id, number_text(bound.baseline()->centre().ratio), range_text(bound),
-               margin_text(bound)});
+    const auto* now = std::get_if<Calibrated>(&bound.kind);
+    if (now == nullptr || now->baseline.date != file.calibration.value().date) continue;
+    const double value = now->baseline.centre().ratio;
+    Words cells = {bound.id,          "-", "-", number_text(value), "-", range_text(bound),
+                   margin_text(bound)};
+    if (now->first) {
+      const double first = now->first->baseline.centre().ratio;
+      cells[1] = number_text(first);
+      cells[4] = fmt::format("{:+.1f}%", 100 * (value / first - 1));
+    }
+    for (const Bound& was : old ? old->bounds : std::vector<Bound>()) {
+      if (was.id == bound.id && was.is<Calibrated>())
+        cells[2] = number_text(was.baseline()->centre().ratio);
+    }
+    table.add(old ? cells : Words{cells[0], cells[3], cells[5], cells[6]});
     ++count;
   }
   return {table.text(), count};
 }
 
-int execute_calibrate(const CalibrateOptions& options) {
-  // This comes first: it may be the --thresholds folder, and a bad path should not cost a run.
-  prepare_calibration_path(options.output);
-  const auto old = read_old(options.output);
-  const Judge judge = uncalibrated_judge_from(options, old);
-  const bool fresh = options.operands.empty();
-  const auto runs = fresh ? fresh_runs(options, judge) : judge_operands(judge, options);
+// Ends the change of a file before anything is written.
+class Drifted : public Error {
+ public:
+  using Error::Error;
+};
+
+// Shows the new bounds, and returns the file with them in it.
+ThresholdFile calibrated_onto(const std::optional<ThresholdFile>& old,
+                              const std::vector<JudgedRun>& runs, const CalibrateOptions& options,
+                              std::string& summary) {
+  ThresholdFile fresh = calibration_of(runs, options, old);
+  warn_of_weaknesses(runs, fresh, options.tolerance);
+  auto [file, notes, losses] =
+      old ? merge_calibration(*old, fresh, runs) : UpdatedCalibration{fresh};
+  const Calibration& calibration = file.calibration.value();
+  const auto [margins, count] = margins_text(file, old);
+  print(fmt::format("{}{}\n\n{}\n", calibration.simulated ? std::string(simulated_mark) + '\n' : "",
+                    inert(machine_text(calibration.facts)), margins));
+  if (!losses.empty()) {
+    Words ratios;
+    for (const Drift& loss : losses) {
+      warn(fmt::format("not calibrated: {} has drifted past its margin: {}", loss.ratio,
+                       drift_text(loss)));
+      ratios.push_back(loss.ratio);
+    }
+    advise_accepting(std::ranges::max(runs, {}, &JudgedRun::date), ratios, old.value().path);
+    throw Drifted(old.value().path.string());
+  }
+  for (const auto& note : notes) warn("warning: " + note);
+  summary = counted(count, "ratio") + " from " + counted(calibration.runs, "run");
+  return file;
+}
+
+Verdict calibrate_into(CalibrationFiles& files, const fs::path& path,
+                       const std::vector<JudgedRun>& runs, const CalibrateOptions& options) {
   for (const auto& run : runs) {
     refuse_simulated(run);
-    if (const auto problem = unfit(run)) return refuse(run, *problem, options.output);
+    const auto problem = unfit(run);
+    if (!problem) continue;
+    warn("not calibrated: " + problem->text);
+    if (problem->verdict == Verdict::fail) advise_accepting(run, {}, path);
+    return problem->verdict;
   }
-  if (fresh && runs.back().verdict == Verdict::skipped) {
+  if (options.operands.empty() && runs.back().verdict == Verdict::skipped) {
     warn("not calibrated: " + runs.back().reason);
-    return exit_code(Verdict::skipped);
+    return Verdict::skipped;
   }
+  if (!has_extension(path, ".toml")) warn("warning: in a folder, only .toml files are loaded");
+  std::string summary;
+  try {
+    const std::string copy = files.change(path, CalibrationFiles::Copy::kept, [&](auto& old) {
+      return calibrated_onto(old, runs, options, summary);
+    });
+    print(fmt::format("wrote {}: {}\n{}", inert(path.string()), summary, copy));
+  } catch (const Drifted&) {
+    return Verdict::fail;
+  }
+  return Verdict::pass;
+}
 
-  const std::string now = timestamp();
-  ThresholdFile file =
-      calibrate(runs, options.tolerance, now, old ? old->size : options.sizes.front());
-  warn_of_weaknesses(runs, file, options.tolerance);
-  if (old) file = onto(*old, std::move(file), runs);
-  file.path = options.output;
-  if (!has_extension(file.path, ".toml")) warn("warning: in a folder, only .toml files are loaded");
-  const std::string advice = write_calibration(file, options);
-  const Calibration& calibration = file.calibration.value();
-  const auto [margins, count] = margins_text(file, now);
-  print(fmt::format("{}{}\n\n{}\nwrote {}: {} from {}\n{}",
-                    calibration.simulated ? std::string(simulated_mark) + '\n' : "",
-                    inert(machine_text(calibration.facts)), margins, inert(file.path.string()),
-                    counted(count, "ratio"), counted(calibration.runs, "run"), advice));
-  return 0;
+using RunsByFile = std::map<fs::path, std::vector<JudgedRun>>;
+
+RunsByFile stored_runs_by_file(const CalibrateOptions& options, const Judge& judge,
+                               const CalibrationFiles& files) {
+  auto runs = judge_operands(judge, options);
+  // Runs that were named one by one are all taken, or refused.
+  const bool is_history = runs.size() > options.operands.size();
+  RunsByFile by_file;
+  for (const auto& run : is_history&& files.is_folder() ? present_runs(runs) : runs) {
+    by_file.try_emplace(files.path_for(run));
+  }
+  std::size_t removed = 0;
+  for (auto& run : runs) {
+    const auto group = by_file.find(files.path_for(run));
+    if (group == by_file.end()) {
+      ++removed;
+    } else {
+      group->second.push_back(std::move(run));
+    }
+  }
+  if (removed > 0) warn("left out " + counted(removed, "run") + ": of no GPU that is still in use");
+  if (!is_history) return by_file;
+  for (auto& [path, group] : by_file)
+    group = calibrating_runs(std::move(group), path, files.at(path));
+  return by_file;
+}
+
+int execute_calibrate(const CalibrateOptions& options) {
+  // This comes first: it may be the --thresholds folder, and a bad path should not cost a run.
+  CalibrationFiles files(options.output, options);
+  const Judge judge = uncalibrated_judge_from(options, files.calibrations());
+  RunsByFile by_file;
+  if (options.operands.empty()) {
+    const auto runs = fresh_runs(options, judge, files);
+    by_file[files.path_for(runs.front())] = runs;
+  } else {
+    by_file = stored_runs_by_file(options, judge, files);
+  }
+  Verdict verdict = Verdict::not_measured;
+  for (const auto& [path, runs] : by_file) {
+    verdict = combined(verdict, calibrate_into(files, path, runs, options));
+  }
+  print(files.advice());
+  return exit_code(verdict);
 }
 
 }  // namespace

@@ -3,70 +3,118 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <utility>
 
 #include <umgate/error.hpp>
 
 #include "cli/judge_setup.hpp"
 #include "cuda/platform.hpp"
+#include "judge/calibration.hpp"
 #include "report/text/terminal.hpp"
 
 namespace umgate {
 namespace {
 
-// It is a copy, so that there is no moment without a calibration. Only .toml files are loaded.
-fs::path keep_old(const fs::path& output) {
-  if (!fs::is_regular_file(output)) return {};
-  fs::path kept = output.string() + ".old";
-  for (int number = 2; fs::exists(kept); ++number) {
-    kept = fmt::format("{}.old{}", output.string(), number);
+// ci/calibrate-gpus gives a file the same name.
+std::string calibration_name(const Facts& facts) {
+  std::string name = value_of(facts, fact::gpu_uuid);
+  if (name.empty() || facts.contains(fact::machine)) {
+    name = (facts.contains(fact::machine) ? facts.at(fact::machine) : "any") + "-" +
+           value_of(facts, fact::gpu_name);
   }
-  replace_file(kept, read_file(output, 64U << 20U));
-  return kept;
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '_'; }, '-');
+  return name + ".toml";
 }
 
-std::string how_to_apply(const ThresholdFile& file, const CommonOptions& options) {
+bool is_loaded(const ThresholdFile& file, const CommonOptions& options) {
   const Calibration& calibration = file.calibration.value();
-  try {
-    const Bounds bounds = thresholds_from(options).select(calibration.facts, calibration.simulated);
-    const bool applies = std::ranges::any_of(bounds.files, [&](const auto& loaded) {
-      std::error_code not_a_file;
-      return fs::equivalent(loaded->path, file.path, not_a_file);
-    });
-    if (applies) return "";
-  } catch (const InputError& failure) {
-    return fmt::format("the threshold files no longer load together: {}\n", inert(failure.what()));
-  }
-  return fmt::format(
-      "unless CMake's THRESHOLDS names it or its folder, it applies only after: export "
-      "UMGATE_THRESHOLDS='{}'\n",
-      inert(fs::absolute(file.path).lexically_normal().string()));
+  const Bounds bounds = thresholds_from(options).select(calibration.facts, calibration.simulated);
+  return std::ranges::any_of(bounds.files, [&](const auto& loaded) {
+    std::error_code not_a_file;
+    return fs::equivalent(loaded->path, file.path, not_a_file);
+  });
 }
 
 }  // namespace
 
-void prepare_calibration_path(const fs::path& output) {
-  if (output.empty()) throw InputError("give --output FILE, such as thresholds/this-machine.toml");
-  if (fs::is_directory(output)) {
-    throw InputError(output.string() + ": --output needs a file's name");
+CalibrationFiles::CalibrationFiles(fs::path output, const CommonOptions& options)
+    : output_(std::move(output)), options_(options) {
+  if (output_.empty()) {
+    throw InputError("give --output FILE, such as thresholds/this-machine.toml, or a folder");
   }
-  if (has_extension(output, ".json")) {
-    throw InputError(output.string() +
+  if (has_extension(output_, ".json")) {
+    throw InputError(output_.string() +
                      ": --output names a result file; a calibration is a .toml file");
   }
-  fs::create_directories(fs::absolute(output).parent_path());
+  fs::create_directories(fs::absolute(output_).parent_path());
+  for (const auto& path : is_folder() ? list_folder(output_) : std::vector{output_}) {
+    if (!fs::is_regular_file(path) || fs::is_empty(path)) continue;
+    if (is_folder() && !has_extension(path, ".toml")) continue;
+    ThresholdFile file = read_threshold_file(path);
+    if (file.calibration) calibrations_.push_back(std::move(file));
+  }
+}
+
+std::optional<ThresholdFile> CalibrationFiles::at(const fs::path& path) const {
+  const auto found = std::ranges::find(calibrations_, path, &ThresholdFile::path);
+  return found == calibrations_.end() ? std::nullopt : std::optional(*found);
+}
+
+fs::path CalibrationFiles::path_for(const JudgedRun& run) const {
+  if (!is_folder()) return output_;
+  const auto key = key_of(empty_calibration(run, ""));
+  const auto found = std::ranges::find_if(calibrations_, [&](const ThresholdFile& file) {
+    return key_of(file) == key && calibration_fits(file, run.facts, run.simulated);
+  });
+  return found != calibrations_.end() ? found->path : output_ / calibration_name(run.facts);
+}
+
+fs::path CalibrationFiles::path_judging(const JudgedRun& run) const {
+  const ThresholdFile* narrowest = nullptr;
+  for (const ThresholdFile& file : calibrations_) {
+    if (!calibration_fits(file, run.facts, run.simulated)) continue;
+    if (narrowest == nullptr || key_of(file) > key_of(*narrowest)) narrowest = &file;
+  }
+  return narrowest != nullptr ? narrowest->path : path_for(run);
+}
+
+std::string CalibrationFiles::change(const fs::path& path, Copy copy, const Change& change) {
+  ThresholdFile written;
+  fs::path kept;
+  change_file(path, [&](const std::string& old_text) {
+    const ThresholdFile file = change(
+        old_text.empty() ? std::nullopt : std::optional(parse_threshold_file(old_text, path)));
+    try {
+      written = parse_threshold_file(calibration_text(file, old_text), path);
+      thresholds_from(options_).add(written);
+    } catch (const InputError& failure) {
+      throw InputError(fmt::format("{}: was not written, since it could not have been loaded: {}",
+                                   path.string(), failure.what()));
+    }
+    if (copy == Copy::kept && !old_text.empty()) kept = keep_copy(path);
+    return written.text;
+  });
+  if (!is_loaded(written, options_)) {
+    advice_ = fmt::format(
+        "unless CMake's THRESHOLDS names it or its folder, it applies only after: export "
+        "UMGATE_THRESHOLDS='{}'\n",
+        inert(fs::absolute(output_).lexically_normal().string()));
+  }
+  std::erase_if(calibrations_, [&](const ThresholdFile& file) { return file.path == path; });
+  calibrations_.push_back(std::move(written));
+  return kept.empty() ? "" : "kept the old file as " + inert(kept.string()) + '\n';
+}
+
+std::pair<std::string, std::string> key_of(const ThresholdFile& file) {
+  return {file.calibration.value().uuid, file.calibration.value().machine};
 }
 
 void refuse_simulated(const JudgedRun& run) {
   if (run.simulated && !platform::simulated()) {
     throw InputError(run.path.string() + ": is simulated, and so calibrates no GPU");
   }
-}
-
-std::string write_calibration(const ThresholdFile& file, const CommonOptions& options) {
-  const fs::path kept = keep_old(file.path);
-  replace_file(file.path, calibration_text(file));
-  return (kept.empty() ? "" : "kept the old file as " + inert(kept.string()) + '\n') +
-         how_to_apply(file, options);
 }
 
 }  // namespace umgate

@@ -1,22 +1,57 @@
 #pragma once
 
-// The file that `calibrate` and `accept` write.
+// The files that `calibrate` and `accept` write.
 
+#include <functional>
+#include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "cli/common_options.hpp"
 #include "judge/judged_run.hpp"
 
 namespace umgate {
 
-/// Throws InputError unless `output` can name a calibration, and makes its folder.
-void prepare_calibration_path(const fs::path& output);
+/// What `--output` names: one calibration, or a folder with one for each GPU or pool.
+class CalibrationFiles {
+ public:
+  /// Gets the file as it is at that moment, if there is one.
+  using Change = std::function<ThresholdFile(const std::optional<ThresholdFile>& old)>;
+  enum class Copy { none, kept };
+
+  /// Makes the folder and reads what is there. Throws InputError if either cannot be done.
+  CalibrationFiles(fs::path output, const CommonOptions& options);
+
+  [[nodiscard]] bool is_folder() const { return fs::is_directory(output_); }
+
+  /// As they were read, or last changed.
+  [[nodiscard]] const std::vector<ThresholdFile>& calibrations() const { return calibrations_; }
+  [[nodiscard]] std::optional<ThresholdFile> at(const fs::path& path) const;
+
+  /// The file for the run's pool if it has one, or else for its GPU. It need not exist yet.
+  [[nodiscard]] fs::path path_for(const JudgedRun& run) const;
+  /// Of the files that judge the run, the one that judges the fewest others; or else `path_for`.
+  [[nodiscard]] fs::path path_judging(const JudgedRun& run) const;
+
+  /// Changes one file whole, and keeps its comments. If `change` throws, or gives something that
+  /// later runs could not load, the file stays as it is. Returns a line for the user, if any.
+  std::string change(const fs::path& path, Copy copy, const Change& change);
+
+  /// What to do so that later runs with these options load the changed files. Empty if they will.
+  [[nodiscard]] const std::string& advice() const { return advice_; }
+
+ private:
+  fs::path output_;
+  const CommonOptions& options_;
+  std::vector<ThresholdFile> calibrations_;
+  std::string advice_;
+};
+
+/// A calibration's UUID and its pool's name. At most one of them is set.
+std::pair<std::string, std::string> key_of(const ThresholdFile& file);
 
 /// Throws InputError if the run is simulated and this program is not.
 void refuse_simulated(const JudgedRun& run);
-
-/// Writes `file` to its path, after copying what was there. Returns what to tell the user: where
-/// the copy is, and what to do if later runs with these options would not load the file.
-std::string write_calibration(const ThresholdFile& file, const CommonOptions& options);
 
 }  // namespace umgate

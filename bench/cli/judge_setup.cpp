@@ -24,10 +24,9 @@ Judge judge_from(const CommonOptions& options) {
   return {catalog(), thresholds_from(options), policy_from(options)};
 }
 
-Judge uncalibrated_judge_from(const CommonOptions& options,
-                              const std::optional<ThresholdFile>& old) {
+Judge uncalibrated_judge_from(const CommonOptions& options, const std::vector<ThresholdFile>& old) {
   Thresholds thresholds = thresholds_from(options);
-  if (old && old->calibration) thresholds.add(*old);
+  for (const auto& file : old) thresholds.add(file);
   thresholds.ignore_calibrations();
   Policy policy = policy_from(options);
   std::erase(policy.require, "calibration");

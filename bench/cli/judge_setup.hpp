@@ -15,9 +15,9 @@ Thresholds thresholds_from(const CommonOptions& options);
 Judge judge_from(const CommonOptions& options);
 
 /// A judge that sees no calibration, for making one.
-/// The acceptances in `old`, the file that a new calibration will go into, apply too.
+/// The acceptances in `old`, the files that new calibrations will go into, apply too.
 Judge uncalibrated_judge_from(const CommonOptions& options,
-                              const std::optional<ThresholdFile>& old = {});
+                              const std::vector<ThresholdFile>& old = {});
 
 /// Binds `--tolerance` and `--host-tolerance`, for a command that sets margins.
 void bind_tolerance(OptionList& list, Tolerance& tolerance);

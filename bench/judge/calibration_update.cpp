@@ -8,6 +8,7 @@
 
 #include "judge/calibration.hpp"
 #include "judge/coverage.hpp"
+#include "judge/drift.hpp"
 #include "judge/standing.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
@@ -30,6 +31,12 @@ std::pair<const JudgedScenario*, const JudgedRatio*> locate(const JudgedRun& run
       found = {&scenario, &*ratio};
   }
   return found;
+}
+
+// One of the runs must have measured it.
+const JudgedRatio& measured_in(const std::vector<JudgedRun>& runs, const std::string& id) {
+  const auto run = std::ranges::find_if(runs, [&](auto& one) { return locate(one, id).second; });
+  return *locate(*run, id).second;
 }
 
 // Whether the bound's scenario ran, and has no such ratio to calibrate any more.
@@ -56,15 +63,6 @@ bool lifts_a_limit(const Bound& accepted, const std::vector<JudgedRun>& runs) {
              !(limit->range().holds(*near.min) && limit->range().holds(*near.max));
     });
   });
-}
-
-// The factor by which the slower of the two arms has slowed from one bound to the other.
-double slowdown_between(const Bound& before, const Bound& after) {
-  const Baseline& was = *before.baseline();
-  const Baseline& now = *after.baseline();
-  const Level& from = was.fast && now.fast ? *was.fast : was.median;
-  const Level& to = was.fast && now.fast ? *now.fast : now.median;
-  return std::max(to.numerator / from.numerator, to.denominator / from.denominator);
 }
 
 // The file will describe the host as it is now. If its kernel or its settings have changed since
@@ -167,11 +165,7 @@ std::string why_unrelated(const ThresholdFile& old, const ThresholdFile& fresh) 
   const Calibration& was = *old.calibration;
   const Calibration& now = fresh.calibration.value();
   if (was.simulated != now.simulated) return was.simulated ? "is simulated" : "is not simulated";
-  const bool same_model = std::ranges::equal(old.gpus, fresh.gpus, same_gpu);
-  const bool same_key = was.uuid.empty()
-                            ? was.machine == now.machine && (old.gpus.empty() || same_model)
-                            : was.uuid == value_of(now.facts, fact::gpu_uuid);
-  if (!same_key) return "is of another GPU or pool";
+  if (!calibration_fits(old, now.facts, now.simulated)) return "is of another GPU or pool";
   return same_size(old.size, fresh.size) ? "" : "holds for a size of " + size_text(old.size);
 }
 
@@ -196,33 +190,34 @@ UpdatedCalibration merge_calibration(const ThresholdFile& old, ThresholdFile fre
 
   UpdatedCalibration merged{fresh};
   merged.file.extends = old.extends;
+  merged.file.gpus = old.gpus;
+  for (Bound& bound : merged.file.bounds) {
+    if (auto loss = carry_first_baseline(old, bound, measured_in(runs, bound.id)))
+      merged.losses.push_back(std::move(*loss));
+  }
   const Facts& old_facts = old.calibration.value().facts;
   const bool same_host = circumstances_of(old_facts, facts).same_host;
   const auto keep = [&](const Bound& bound) {
     merged.file.bounds.push_back(same_host ? bound : without_host_latency(bound));
   };
   std::vector<std::string> kept;
-  std::vector<std::string> slower;
   for (const Bound& bound : old.bounds) {
-    const auto again = std::ranges::find(fresh.bounds, bound.id, &Bound::id);
-    if (again == fresh.bounds.end()) {
+    if (std::ranges::count(fresh.bounds, bound.id, &Bound::id) == 0) {
       if (bound.excuses_absence() && value_of(facts, bound.id) == "1") continue;
       if (bound.is<Calibrated>() && is_retired(bound, runs.front())) continue;
       if (bound.is<Calibrated>() && !is_held(bound.id)) add_once(kept, bound.baseline()->scenario);
       keep(bound);
-    } else if (bound.is<Accepted>()) {
-      if (bound.consent()->holds_on(date) && lifts_a_limit(bound, runs)) keep(bound);
-    } else if (bound.is<Calibrated>() &&
-               bound.baseline()->revision == again->baseline()->revision) {
-      const double factor = slowdown_between(bound, *again);
-      if (factor > margin_factor(bound))
-        slower.push_back(fmt::format("{} ({:.0f}%)", bound.id, 100 * (factor - 1)));
+    } else if (bound.is<Calibrated>()) {
+      Bound& again = *std::ranges::find(merged.file.bounds, bound.id, &Bound::id);
+      std::get<Calibrated>(again.kind).source = source_of(bound);
+    } else if (bound.is<Accepted>() && bound.consent()->holds_on(date) &&
+               lifts_a_limit(bound, runs)) {
+      keep(bound);
     }
   }
   const auto note = [&](const std::string& text, const std::vector<std::string>& names) {
     if (!names.empty()) merged.notes.push_back(text + ": " + join(names));
   };
-  note("these are slower than in the old calibration, and that is now their normal level", slower);
   note("these scenarios keep their old bounds for what was not measured", kept);
   if (!kept.empty()) {
     note("those bounds are from before these changes, which verdicts will no longer list",
@@ -265,6 +260,18 @@ ThresholdFile accept(ThresholdFile calibration, const JudgedRun& run,
     calibration.bounds.push_back(std::move(bound));
   }
   return calibration;
+}
+
+std::vector<Bound> withdraw(ThresholdFile& calibration, const std::vector<std::string>& names,
+                            const std::string& reason) {
+  const auto is_meant = [&](const Bound& bound) {
+    return bound.consent() != nullptr && (reason.empty() || bound.consent()->reason == reason) &&
+           (names.empty() || std::ranges::count(names, bound.id) > 0);
+  };
+  std::vector<Bound> withdrawn;
+  std::ranges::copy_if(calibration.bounds, std::back_inserter(withdrawn), is_meant);
+  std::erase_if(calibration.bounds, is_meant);
+  return withdrawn;
 }
 
 }  // namespace umgate

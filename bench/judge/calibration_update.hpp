@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/judged_run.hpp"
+#include "judge/drift.hpp"
 
 namespace umgate {
 
@@ -14,6 +14,8 @@ struct UpdatedCalibration {
   ThresholdFile file;
   /// What its owner would not expect, such as bounds that were kept from before.
   std::vector<std::string> notes = {};
+  /// The ratios that have drifted past their margin. While there are any, `file` is only to show.
+  std::vector<Drift> losses = {};
 };
 
 /// Why `old` cannot take entries of `fresh`, or nothing: it is no calibration, or is of another
@@ -22,9 +24,10 @@ std::string why_unrelated(const ThresholdFile& old, const ThresholdFile& fresh);
 
 /// `fresh`, which was made from `runs`, with all of `old` that those runs do not replace.
 ///
-/// A ratio that the runs did not measure keeps its bound, and a capability that they lack is still
-/// expected. So does a ratio whose loss was accepted until some day, since calibrating it would
-/// make that loss permanent. Any other acceptance is dropped once no limit needs lifting.
+/// Each ratio keeps its first baseline. One that the runs did not measure keeps its bound, and a
+/// capability that they lack is still expected. So does a ratio whose loss was accepted until some
+/// day, since calibrating it would make that loss permanent. Any other acceptance is dropped once
+/// no limit needs lifting.
 UpdatedCalibration merge_calibration(const ThresholdFile& old, ThresholdFile fresh,
                                      const std::vector<JudgedRun>& runs);
 
@@ -38,5 +41,10 @@ std::vector<std::string> failures_of(const JudgedRun& run);
 ThresholdFile accept(ThresholdFile calibration, const JudgedRun& run,
                      const std::vector<std::string>& names, const Consent& consent,
                      const std::string& date);
+
+/// Removes the acceptances of `names` that were given for `reason`, and returns them. No names
+/// stand for all, and no reason for any.
+std::vector<Bound> withdraw(ThresholdFile& calibration, const std::vector<std::string>& names,
+                            const std::string& reason);
 
 }  // namespace umgate

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "judge/drift.hpp"
 #include "judge/margins.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
@@ -132,18 +133,21 @@ std::map<std::string, std::vector<std::string>> unmeasured_ratios(const Threshol
   return by_reason;
 }
 
-// Those with a ratio that a calibration could bound, and of which no calibration has an entry. An
-// entry that was set aside has a note of its own.
-std::vector<std::string> uncalibrated_scenarios(const JudgedRun& run) {
-  std::set<std::string> entered;
+// The ratios that a calibration could bound, and of which none has an entry. A scenario that has no
+// entry at all stands for its ratios. An entry that was set aside has a note of its own.
+std::vector<std::string> uncalibrated_names(const JudgedRun& run) {
+  std::set<std::string> ratios;
+  std::set<std::string> scenarios;
   for (const Bound* bound : run.bounds.listed()) {
-    if (bound->baseline() != nullptr) entered.insert(bound->id);
+    if (bound->baseline() == nullptr) continue;
+    ratios.insert(bound->id);
+    scenarios.insert(bound->baseline()->scenario);
   }
   std::vector<std::string> names;
   for (const auto& scenario : run.scenarios) {
     for (const auto& ratio : scenario.ratios) {
-      if (ratio.measured() && ratio.calibrated && !entered.contains(ratio.id))
-        add_once(names, scenario.name);
+      if (ratio.measured() && ratio.calibrated && !ratios.contains(ratio.id))
+        add_once(names, scenarios.contains(scenario.name) ? ratio.id : scenario.name);
     }
   }
   return names;
@@ -251,7 +255,8 @@ void note_calibration(JudgedRun& run, const Catalog& scenarios) {
       }
     }
   }
-  if (const auto names = uncalibrated_scenarios(run); !names.empty()) {
+  add_once(run.notes, drift_note(run));
+  if (const auto names = uncalibrated_names(run); !names.empty()) {
     run.notes.push_back("not in the calibration, so a small loss passes: " + join(names));
   }
   if (any_ratio(run, [](auto&, auto& ratio) { return ratio.verdict == Verdict::improved; })) {

@@ -23,6 +23,8 @@ namespace {
 // Linux itself follows no more links than this.
 constexpr int link_limit = 40;
 
+constexpr std::size_t largest_changed_file = 64U << 20U;
+
 bool is_own_descriptor(const fs::path& path) {
   std::error_code ignored;
   return fs::is_symlink(path, ignored) &&
@@ -71,7 +73,8 @@ bool give_owner(const Descriptor& file, const struct stat& old) {
 int rename_draft_over(const fs::path& path, std::string_view text, const struct stat* old) {
   // The draft is hidden, so that one which a kill leaves behind is never loaded.
   const fs::path draft = path.parent_path() / (".umgate-" + std::to_string(std::random_device()()));
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const mode_t mode = old != nullptr ? 0600 : 0666;
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file) return errno;
   if (old != nullptr && !give_owner(file, *old)) {
     unlink(draft.c_str());
@@ -143,14 +146,33 @@ void replace_file(const fs::path& path, std::string_view text) {
 
 void change_file(const fs::path& path,
                  const std::function<std::string(const std::string& old_text)>& change) {
-  constexpr std::size_t largest_file = 64U << 20U;
   // The folder is locked, since the file may not exist yet and is about to be replaced.
   const fs::path folder = fs::absolute(end_of_links(path)).parent_path();
   const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!lock || flock(lock.get(), LOCK_EX) != 0) {
     throw Error(path.string() + ": cannot write: " + std::strerror(errno));
   }
-  replace_file(path, change(fs::is_regular_file(path) ? read_file(path, largest_file) : ""));
+  replace_file(path,
+               change(fs::is_regular_file(path) ? read_file(path, largest_changed_file) : ""));
+}
+
+fs::path keep_copy(const fs::path& path) {
+  const std::string text = read_file(path, largest_changed_file);
+  fs::path copy = path.string() + ".old";
+  for (int number = 2; fs::exists(fs::symlink_status(copy)); ++number) {
+    copy = path.string() + ".old" + std::to_string(number);
+  }
+  struct stat old {};
+  const Descriptor file(open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  // A copy that cannot have the file's owner and group stays private.
+  if (file && stat(path.c_str(), &old) == 0 &&
+      (!give_owner(file, old) || fchmod(file.get(), old.st_mode & 07777) == 0) &&
+      write_all(file, text) && fsync(file.get()) == 0) {
+    return copy;
+  }
+  const int code = errno;
+  if (file) unlink(copy.c_str());
+  throw Error(copy.string() + ": cannot write: " + std::strerror(code));
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {

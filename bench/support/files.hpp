@@ -46,6 +46,10 @@ void replace_file(const fs::path& path, std::string_view text);
 void change_file(const fs::path& path,
                  const std::function<std::string(const std::string& old_text)>& change);
 
+/// Copies the file to the first free name of FILE.old, FILE.old2 and so on, and returns that name.
+/// Nobody can read the copy who could not read the file. Throws Error.
+fs::path keep_copy(const fs::path& path);
+
 /// The folder's entries in order of name, hidden ones left out. Throws InputError.
 std::vector<fs::path> list_folder(const fs::path& folder);
 

@@ -215,8 +215,6 @@ void TomlTable::fail(const std::string& key, const std::string& cause) const {
 
 // toml11 spells every value. The lines are laid out here, since its tables keep no order.
 
-void TomlWriter::comment(const std::string& line) { text_ += "# " + line + '\n'; }
-
 void TomlWriter::table(const std::string& name) { text_ += "\n[" + name + "]\n"; }
 
 void TomlWriter::value(const std::string& key, const Value& content) {

@@ -15,7 +15,6 @@ class TomlWriter {
   using Value = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
   using Row = std::vector<std::pair<std::string, Value>>;
 
-  void comment(const std::string& line);
   /// Starts a table. `name` holds only bare keys, joined by dots.
   void table(const std::string& name);
   void value(const std::string& key, const Value& content);

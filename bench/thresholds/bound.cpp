@@ -62,6 +62,7 @@ std::string basis_text(const Bound& bound) {
 
 std::string source_of(const Bound& bound) {
   if (const auto* limit = std::get_if<Limit>(&bound.kind)) return limit->source;
+  if (const auto* calibrated = std::get_if<Calibrated>(&bound.kind)) return calibrated->source;
   return bound.consent() != nullptr ? bound.consent()->reason : "";
 }
 
@@ -70,6 +71,18 @@ double margin_factor(const Bound& bound) {
   const double centre = bound.baseline()->centre().ratio;
   const auto [min, max] = bound.range();
   return std::max(max ? *max / centre : centre / min.value(), 1.0);
+}
+
+std::optional<Bound> first_bound(const Bound& bound) {
+  const auto* calibrated = std::get_if<Calibrated>(&bound.kind);
+  if (calibrated == nullptr || !calibrated->first) return std::nullopt;
+  Baseline baseline = calibrated->first->baseline;
+  // The host's settings may have changed since, and the file knows only the present ones.
+  baseline.memory_latency = calibrated->baseline.memory_latency;
+  const double factor = std::max(1 + calibrated->first->margin, margin_factor(bound));
+  Bound first = bound;
+  first.kind = Calibrated{range_around(baseline.centre().ratio, factor), baseline};
+  return first;
 }
 
 }  // namespace umgate

@@ -83,10 +83,21 @@ struct Limit {
   std::string source = {};
 };
 
+/// The level that a ratio may not drift away from, however often it is calibrated again.
+struct FirstBaseline {
+  Baseline baseline;
+  /// As a fraction.
+  double margin = 0;
+};
+
 /// A range that `umgate calibrate` set around what this machine did.
 struct Calibrated {
   Range range;
   Baseline baseline;
+  /// Absent while `baseline` is itself the first.
+  std::optional<FirstBaseline> first = {};
+  /// What a person wrote beside the range.
+  std::string source = {};
 };
 
 /// A range that `umgate accept` set around a result that had failed.
@@ -147,5 +158,9 @@ std::string source_of(const Bound& bound);
 
 /// One plus the margin of a bound that has a baseline.
 double margin_factor(const Bound& bound);
+
+/// The bound around a calibrated bound's first baseline, if it has one. It has the wider of their
+/// two margins.
+std::optional<Bound> first_bound(const Bound& bound);
 
 }  // namespace umgate

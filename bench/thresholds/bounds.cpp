@@ -1,5 +1,8 @@
 #include "thresholds/bounds.hpp"
 
+#include <fmt/format.h>
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <set>
 
@@ -41,6 +44,16 @@ void apply_acceptance(const Bound& accepted, std::vector<Bound>& bounds) {
 
 }  // namespace
 
+// Brackets and question marks are common in the names of benchmarks, and stand for themselves.
+bool BenchmarkRule::matches(const std::string& name) const {
+  std::string escaped;
+  for (const char c : pattern) {
+    if (c == '[' || c == '?' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+}
+
 Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario, std::size_t size,
                            const std::optional<EntryPair>& entries) const {
   Match match;
@@ -69,6 +82,7 @@ Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario, s
           match.consent = bound;
         }
         match.bounds.push_back(bound);
+        if (auto first = first_bound(bound)) match.bounds.push_back(std::move(*first));
       }
     }
   }
@@ -85,6 +99,35 @@ const Bound* Bounds::waiver(const std::string& id) const {
     return bound->id == id && bound->is<Waiver>() && !has_ended(*bound, date);
   });
   return found == all.end() ? nullptr : *found;
+}
+
+BenchmarkRule Bounds::rule_for(const std::string& benchmark) const {
+  const auto nearest_with = [&](auto key) {
+    for (const auto& file : files) {
+      for (const BenchmarkRule& rule : file->benchmarks) {
+        if ((rule.*key).has_value() && rule.matches(benchmark)) return rule;
+      }
+    }
+    return BenchmarkRule();
+  };
+  const BenchmarkRule gate = nearest_with(&BenchmarkRule::gate);
+  const BenchmarkRule tolerance = nearest_with(&BenchmarkRule::tolerance);
+  BenchmarkRule rule = gate.gate.value_or(true) ? tolerance : gate;
+  rule.gate = gate.gate;
+  rule.tolerance = tolerance.tolerance;
+  return rule;
+}
+
+std::vector<std::string> Bounds::unused_rules(const std::vector<std::string>& benchmarks) const {
+  std::vector<std::string> unused;
+  for (const auto& file : files) {
+    for (const BenchmarkRule& rule : file->benchmarks) {
+      if (std::ranges::any_of(benchmarks, [&](auto& name) { return rule.matches(name); })) continue;
+      unused.push_back(fmt::format("{}:{} was not used: no benchmark matches '{}'",
+                                   rule.file.string(), rule.line, rule.pattern));
+    }
+  }
+  return unused;
 }
 
 std::vector<const Bound*> Bounds::listed() const {

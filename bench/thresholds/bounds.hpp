@@ -32,15 +32,24 @@ struct Bounds {
     bool other_size = false;
   };
 
-  /// Every calibration's bound, and the nearest limit, for this revision of `scenario` at this
-  /// size. A waiver lifts them all. The newest acceptance lifts the calibrations and acceptances
-  /// that are older than itself, and the side of the limit that the accepted value comes near or
-  /// breaks.
+  /// Every calibration's bound and its first one, and the nearest limit, for this revision of
+  /// `scenario` at this size. A waiver lifts them all. The newest acceptance lifts the calibrations
+  /// and acceptances that are older than itself, and the side of the limit that the accepted value
+  /// comes near or breaks.
   [[nodiscard]] Match find(const std::string& id, const Declaration& scenario, std::size_t size,
                            const std::optional<EntryPair>& entries = {}) const;
 
   /// The waiver in force for a ratio or a capability, or null.
   [[nodiscard]] const Bound* waiver(const std::string& id) const;
+
+  /// What holds for one benchmark of a comparison. Each key comes from the nearest file that gives
+  /// it, and there from the most exact pattern. The pattern, file and line are those that gave
+  /// `gate = false`, or else the tolerance. All is unset if no rule matches.
+  [[nodiscard]] BenchmarkRule rule_for(const std::string& benchmark) const;
+
+  /// A note for each rule that matches none of these benchmarks.
+  [[nodiscard]] std::vector<std::string> unused_rules(
+      const std::vector<std::string>& benchmarks) const;
 
   /// For each ratio, the entries that calibrations have, and the nearest one from the other files.
   [[nodiscard]] std::vector<const Bound*> listed() const;

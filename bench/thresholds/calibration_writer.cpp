@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "support/toml_comments.hpp"
 #include "support/toml_writer.hpp"
 #include "thresholds/threshold_file.hpp"
 
@@ -76,14 +77,29 @@ void write_accepted(TomlWriter& toml, const std::vector<Bound>& bounds) {
   for (const auto& [id, rows] : by_ratio) toml.rows(id, rows);
 }
 
+void write_baselines(TomlWriter& toml, const std::vector<Bound>& bounds) {
+  std::vector<std::pair<std::string, Row>> firsts;
+  toml.table("calibration.baselines");
+  for (const Bound& bound : bounds) {
+    const auto* calibrated = std::get_if<Calibrated>(&bound.kind);
+    if (calibrated == nullptr) continue;
+    Row row;
+    add_baseline(row, calibrated->baseline);
+    toml.row(bound.id, row);
+    if (!calibrated->first) continue;
+    firsts.emplace_back(bound.id, Row{{"margin", calibrated->first->margin}});
+    add_baseline(firsts.back().second, calibrated->first->baseline);
+  }
+  if (!firsts.empty()) toml.table("calibration.first");
+  for (const auto& [id, row] : firsts) toml.row(id, row);
+}
+
 }  // namespace
 
-std::string calibration_text(const ThresholdFile& file) {
+std::string calibration_text(const ThresholdFile& file, const std::string& old_text) {
   const Calibration& calibration = file.calibration.value();
   TomlWriter toml;
-  toml.comment(fmt::format("Written by umgate {}{}.", UMGATE_VERSION,
-                           calibration.simulated ? ", from SIMULATED runs" : ""));
-  toml.value("format", std::int64_t{2});
+  toml.value("format", std::int64_t{3});
   if (!file.extends.empty()) toml.value("extends", file.extends);
   toml.value("size", static_cast<std::int64_t>(file.size));
   if (!file.gpus.empty()) toml.value("gpus", file.gpus);
@@ -97,16 +113,14 @@ std::string calibration_text(const ThresholdFile& file) {
   toml.value("runs", static_cast<std::int64_t>(calibration.runs));
   toml.value("tolerance", calibration.tolerance);
   toml.value("simulated", calibration.simulated);
-  toml.table("calibration.baselines");
-  for (const Bound& bound : file.bounds) {
-    if (!bound.is<Calibrated>()) continue;
-    Row row;
-    add_baseline(row, *bound.baseline());
-    toml.row(bound.id, row);
-  }
+  write_baselines(toml, file.bounds);
   toml.table("calibration.environment");
   for (const auto& [key, value] : calibration.facts) toml.value(key, value);
-  return toml.text();
+  // The first comment is umgate's own, and is written anew.
+  const std::string own = "# Written by umgate ";
+  return fmt::format("{}{}{}.\n{}", own, UMGATE_VERSION,
+                     calibration.simulated ? ", from SIMULATED runs" : "",
+                     with_comments_of(old_text, toml.text(), own));
 }
 
 }  // namespace umgate

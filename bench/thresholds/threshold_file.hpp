@@ -21,6 +21,19 @@ struct Calibration {
   Facts facts;
 };
 
+/// How `compare` treats the benchmarks that a name or a pattern stands for. Each `*` is any text.
+struct BenchmarkRule {
+  std::string pattern;
+  /// The margin, as a fraction.
+  std::optional<double> tolerance = {};
+  /// If false, they are only reported.
+  std::optional<bool> gate = {};
+  fs::path file = {};
+  std::size_t line = 0;
+
+  [[nodiscard]] bool matches(const std::string& name) const;
+};
+
 struct ThresholdFile {
   fs::path path;
   /// As it was read. A run keeps this beside its verdict.
@@ -33,14 +46,19 @@ struct ThresholdFile {
   std::optional<Calibration> calibration;
   /// In a calibration, what was accepted stands here beside the bound that it lifts.
   std::vector<Bound> bounds;
+  /// The most exact first: the fewer names a pattern can stand for, the earlier it is.
+  std::vector<BenchmarkRule> benchmarks;
 };
 
-/// Reads format 1 or 2. Throws InputError, naming the file, the line and the cause.
+/// Whether a file that has a calibration is of the GPU, or of the pool, that `facts` describes.
+bool calibration_fits(const ThresholdFile& file, const Facts& facts, bool simulated);
+
+/// Reads formats 1 to 3. Throws InputError, naming the file, the line and the cause.
 ThresholdFile read_threshold_file(const fs::path& path);
 ThresholdFile parse_threshold_file(const std::string& text, const fs::path& path);
 
-/// The TOML of a file that has a calibration, in format 2.
-std::string calibration_text(const ThresholdFile& file);
+/// The TOML of a file that has a calibration, in format 3. It keeps the comments of `old_text`.
+std::string calibration_text(const ThresholdFile& file, const std::string& old_text = "");
 
 /// Whether the text is a real day, written as 2026-01-31.
 bool is_day(const std::string& text);

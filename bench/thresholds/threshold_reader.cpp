@@ -39,6 +39,12 @@ double positive(const TomlTable& table, const std::string& key) {
   return value;
 }
 
+double fraction(const TomlTable& table, const std::string& key) {
+  const double value = positive(table, key);
+  if (value >= 1) table.fail(key, "'" + key + "' is a fraction: 0.1 means 10%");
+  return value;
+}
+
 std::size_t whole(const TomlTable& table, const std::string& key, double limit) {
   const double value = positive(table, key);
   if (value != std::floor(value) || value > limit) {
@@ -63,8 +69,7 @@ Range read_range(const TomlTable& entry, const std::string& id) {
   if (entry.has("near") || entry.has("tolerance")) {
     if (range.min || range.max) entry.fail("near", "give 'near' or 'min' and 'max', not both");
     const double centre = positive(entry, "near");
-    const double tolerance = positive(entry, "tolerance");
-    if (tolerance >= 1) entry.fail("tolerance", "'tolerance' is a fraction: 0.1 means 10%");
+    const double tolerance = fraction(entry, "tolerance");
     range = {centre * (1 - tolerance), centre * (1 + tolerance)};
   }
   if (entry.flag("report") == (range.min || range.max)) {
@@ -150,9 +155,34 @@ void read_ratios(const TomlTable& ratios, ThresholdFile& file) {
   }
 }
 
+void read_benchmarks(const TomlTable& benchmarks, ThresholdFile& file) {
+  for (const auto& pattern : benchmarks.keys()) {
+    const TomlTable entry = benchmarks.table(pattern);
+    entry.allow_only({"tolerance", "gate"});
+    BenchmarkRule rule{.pattern = pattern, .file = file.path, .line = entry.line()};
+    if (entry.has("tolerance")) rule.tolerance = fraction(entry, "tolerance");
+    if (entry.has("gate")) rule.gate = entry.flag("gate");
+    if (!rule.tolerance && !rule.gate) {
+      benchmarks.fail(pattern, "'" + pattern + "' needs a 'tolerance', or 'gate = false'");
+    }
+    file.benchmarks.push_back(std::move(rule));
+  }
+  std::ranges::stable_sort(file.benchmarks, {}, [](const BenchmarkRule& rule) {
+    const auto stars = std::ranges::count(rule.pattern, '*');
+    return std::pair(stars - std::ssize(rule.pattern), stars);
+  });
+}
+
+FirstBaseline read_first(const TomlTable& entry, const std::string& file_date) {
+  auto valid = baseline_keys;
+  valid.emplace_back("margin");
+  entry.allow_only(valid);
+  return {read_baseline(entry, file_date), entry.required_number("margin")};
+}
+
 void read_calibration(const TomlTable& table, ThresholdFile& file) {
-  table.allow_only(
-      {"uuid", "machine", "date", "runs", "tolerance", "simulated", "environment", "baselines"});
+  table.allow_only({"uuid", "machine", "date", "runs", "tolerance", "simulated", "environment",
+                    "baselines", "first"});
   Calibration& calibration = file.calibration.emplace();
   calibration.uuid = table.text("uuid");
   calibration.machine = table.text("machine");
@@ -163,12 +193,18 @@ void read_calibration(const TomlTable& table, ThresholdFile& file) {
   const TomlTable environment = table.table("environment");
   for (const auto& key : environment.keys()) calibration.facts[key] = environment.text(key);
   const TomlTable baselines = table.table("baselines");
+  const auto firsts = table.has("first") ? std::optional(table.table("first")) : std::nullopt;
   for (Bound& bound : file.bounds) {
     // A limit or a waiver that someone added by hand stays what it is.
     if (!baselines.has(bound.id) || !bound.is<Limit>()) continue;
     const TomlTable entry = baselines.table(bound.id);
     entry.allow_only(baseline_keys);
-    bound.kind = Calibrated{bound.range(), read_baseline(entry, calibration.date)};
+    Calibrated calibrated{bound.range(), read_baseline(entry, calibration.date)};
+    if (firsts && firsts->has(bound.id)) {
+      calibrated.first = read_first(firsts->table(bound.id), calibration.date);
+    }
+    calibrated.source = source_of(bound);
+    bound.kind = std::move(calibrated);
   }
 }
 
@@ -206,11 +242,13 @@ ThresholdFile read_threshold_file(const fs::path& path) {
 ThresholdFile parse_threshold_file(const std::string& text, const fs::path& path) {
   const TomlTable root = TomlTable::parse(text, path);
   // A later format may have keys that this version does not know, so this comes before them.
-  if (const double format = root.number("format").value_or(1); format != 1 && format != 2) {
-    root.fail("format", fmt::format("umgate {} reads only formats 1 and 2; use a newer umgate",
+  if (const double format = root.number("format").value_or(1);
+      format != 1 && format != 2 && format != 3) {
+    root.fail("format", fmt::format("umgate {} reads only formats 1 to 3; use a newer umgate",
                                     UMGATE_VERSION));
   }
-  root.allow_only({"format", "extends", "gpus", "size", "ratios", "calibration", "accepted"});
+  root.allow_only(
+      {"format", "extends", "gpus", "size", "ratios", "benchmarks", "calibration", "accepted"});
   if (!root.has("format")) root.fail("format", "'format = 1' is missing");
   ThresholdFile file;
   file.path = path;
@@ -222,6 +260,10 @@ ThresholdFile parse_threshold_file(const std::string& text, const fs::path& path
   file.size = read_size(root);
   if (root.has("ratios")) read_ratios(root.table("ratios"), file);
   if (root.has("calibration")) read_calibration(root.table("calibration"), file);
+  if (root.has("benchmarks")) {
+    if (file.calibration) root.fail("benchmarks", "'benchmarks' does not belong in a calibration");
+    read_benchmarks(root.table("benchmarks"), file);
+  }
   if (root.has("accepted")) {
     if (!file.calibration) root.fail("accepted", "'accepted' belongs in a calibration");
     const TomlTable accepted = root.table("accepted");

@@ -23,12 +23,16 @@ bool lists(const ThresholdFile& file, const std::string& gpu) {
   return std::ranges::any_of(file.gpus, [&](const auto& name) { return same_gpu(name, gpu); });
 }
 
-bool calibration_fits(const ThresholdFile& file, const Facts& facts, bool simulated) {
+// A calibration that is named by itself also judges results that do not say where they are from.
+bool is_of_another_gpu(const ThresholdFile& file, const Facts& facts) {
+  const auto differs = [&](const std::string& own, const char* key) {
+    return !own.empty() && facts.contains(key) && own != facts.at(key);
+  };
   const Calibration& key = file.calibration.value();
-  if (key.simulated != simulated) return false;
-  if (!key.uuid.empty()) return key.uuid == value_of(facts, fact::gpu_uuid);
-  if (!file.gpus.empty() && !lists(file, value_of(facts, fact::gpu_name))) return false;
-  return key.machine.empty() || key.machine == value_of(facts, fact::machine);
+  if (!key.uuid.empty() && facts.contains(fact::gpu_uuid)) return differs(key.uuid, fact::gpu_uuid);
+  return differs(key.machine, fact::machine) ||
+         (!file.gpus.empty() && facts.contains(fact::gpu_name) &&
+          !lists(file, facts.at(fact::gpu_name)));
 }
 
 // The runs of letters and digits in a name, in lower case and without the maker's name.
@@ -62,6 +66,20 @@ std::string contested(const ThresholdFile& one, const ThresholdFile& other) {
   return both == one.gpus.end() ? "" : *both;
 }
 
+void refuse_rivals(const ThresholdFile& file, const ThresholdFile& other) {
+  if (const auto gpu = contested(file, other); !gpu.empty()) {
+    throw InputError(fmt::format("{}:{}: '{}' already has a file, {}:{}; keep one",
+                                 file.path.string(), file.gpus_line, gpu, other.path.string(),
+                                 other.gpus_line));
+  }
+}
+
+// Such a file only adds to the others, so naming it does not replace the search for limits.
+bool sets_no_limits(const ThresholdFile& file) {
+  return file.calibration ||
+         (!file.benchmarks.empty() && file.bounds.empty() && file.extends.empty());
+}
+
 std::vector<fs::path> toml_files(const fs::path& folder) {
   auto paths = list_folder(folder);
   std::erase_if(paths, [](const fs::path& path) { return !has_extension(path, ".toml"); });
@@ -84,6 +102,14 @@ std::vector<std::string> unread_in(const fs::path& folder) {
 
 }  // namespace
 
+bool calibration_fits(const ThresholdFile& file, const Facts& facts, bool simulated) {
+  const Calibration& key = file.calibration.value();
+  if (key.simulated != simulated) return false;
+  if (!key.uuid.empty()) return key.uuid == value_of(facts, fact::gpu_uuid);
+  if (!file.gpus.empty() && !lists(file, value_of(facts, fact::gpu_name))) return false;
+  return key.machine.empty() || key.machine == value_of(facts, fact::machine);
+}
+
 Thresholds::Thresholds(const std::vector<fs::path>& paths, const fs::path& shipped) {
   std::ranges::copy_if(paths, std::back_inserter(folder_paths_),
                        [](const fs::path& path) { return fs::is_directory(path); });
@@ -95,22 +121,15 @@ Thresholds::Thresholds(const std::vector<fs::path>& paths, const fs::path& shipp
   for (const auto& path : paths) {
     if (!fs::is_directory(path)) named_.push_back(load(path));
   }
-  // A calibration only tightens, so naming one does not replace the shipped bounds.
   search_folders_ = !files_only_ || std::ranges::all_of(named_, [](const File& file) {
-    return file->calibration.has_value();
+    return sets_no_limits(*file);
   });
   if (!search_folders_) return;
   for (const auto& path : folder_paths_) {
     Folder& folder = folders_.emplace_back();
     for (const auto& entry : toml_files(path)) {
       const File file = load(entry);
-      for (const File& earlier : folder) {
-        if (const auto gpu = contested(*file, *earlier); !gpu.empty()) {
-          throw InputError(fmt::format("{}:{}: '{}' already has a file, {}:{}; keep one",
-                                       file->path.string(), file->gpus_line, gpu,
-                                       earlier->path.string(), earlier->gpus_line));
-        }
-      }
+      for (const File& earlier : folder) refuse_rivals(*file, *earlier);
       folder.push_back(file);
     }
   }
@@ -151,7 +170,19 @@ void Thresholds::add(ThresholdFile calibration) {
   };
   replace_in(named_);
   std::ranges::for_each(folders_, replace_in);
-  if (!replaced) folders_.insert(folders_.begin(), {file});
+  if (!replaced) {
+    for (const Folder& folder : folders_) {
+      for (const File& other : folder) {
+        std::error_code absent;
+        if (fs::equivalent(fs::absolute(other->path).parent_path(),
+                           fs::absolute(file->path).parent_path(), absent) &&
+            has_extension(file->path, ".toml")) {
+          refuse_rivals(*file, *other);
+        }
+      }
+    }
+    folders_.insert(folders_.begin(), {file});
+  }
   for (const auto& bound : file->bounds) {
     if (bound.entries) entries_.insert({bound.entries->numerator, bound.entries->denominator});
   }
@@ -257,6 +288,7 @@ Bounds Thresholds::select(const Facts& facts, bool simulated) const {
         if (!calibrations_) continue;
         throw InputError(file->path.string() + ": a simulated calibration judges no real result");
       }
+      if (file->calibration && is_of_another_gpu(*file, facts)) continue;
       if (std::ranges::count(bounds.files, file) == 0) bounds.files.push_back(file);
     }
   };
@@ -269,7 +301,7 @@ Bounds Thresholds::select(const Facts& facts, bool simulated) const {
   for (const auto& files : {found, named_}) {
     for (const File& file : files) add(file, true);
   }
-  if (search_folders_) bounds.notes = notes_for(facts, bounds);
+  bounds.notes = notes_for(facts, bounds);
   bounds.limits_only = !calibrations_;
   return bounds;
 }
@@ -281,8 +313,12 @@ std::vector<std::string> Thresholds::notes_for(const Facts& facts, const Bounds&
   const auto is_calibration = [](auto& entry) { return entry.second->calibration.has_value(); };
   if (calibrations_ && chosen.calibrations().empty() &&
       std::ranges::any_of(loaded_, is_calibration)) {
-    notes.emplace_back("there are calibrations, but none for this GPU's UUID or --machine");
+    notes.emplace_back(
+        "there are calibrations, but none for this GPU's UUID or --machine, so a small loss "
+        "passes; "
+        "a new card needs its own: umgate calibrate");
   }
+  if (!search_folders_) return notes;
   // A name that CUDA gave is spelled rightly. One that was typed may not be.
   if (!facts.contains(fact::gpu_class) &&
       std::ranges::none_of(chosen.files, [&](const File& file) { return lists(*file, gpu); })) {

@@ -36,7 +36,8 @@ class Thresholds {
   void ignore_calibrations() { calibrations_ = false; }
 
   /// Adds a calibration, which then applies to the GPU or the pool that it is of. It takes the
-  /// place of one that was read from the same path.
+  /// place of one that was read from the same path. Throws InputError if it would rival another
+  /// file of its folder.
   void add(ThresholdFile calibration);
 
  private:

@@ -61,6 +61,9 @@ def test_a_healthy_machine_that_breaks_a_limit_can_be_calibrated(box: Sandbox) -
         (("--reason", "x", "--until", "2027-02-30"), "not a day"),
         (("--reason", "x", "cold/uplod"), "cold/upload"),
         (("--reason", "x"), "nothing to accept"),
+        (("--reason", "x" * 4000, "cold/upload"), "--reason"),
+        (("--reason", "caf\udce9", "cold/upload"), "UTF-8"),
+        (("--withdraw",), "has no acceptance"),
     ],
 )
 def test_a_mistake_changes_nothing(box: Sandbox, words: tuple[str, ...], cause: str) -> None:
@@ -138,6 +141,7 @@ def test_a_history_is_not_repainted_by_a_new_calibration(box: Sandbox) -> None:
     calibrate(box, "cold")
     assert run(box, "slow-fault:1.4").code == 1
     red = box.latest
+    assert accept(box, "--reason", "known").code == 0
     assert box.sim("calibrate", red, "--output", FILE).code == 0
     assert run(box, "slow-fault:1.4").code == 0
     assert (history()[0], history()[1][1:]) == (0, ["fail", "pass"])
@@ -156,3 +160,42 @@ def test_the_advice_to_accept_works_for_a_users_own_limit(box: Sandbox) -> None:
     failed = box.umgate("check", "times.json", "--thresholds", "mine.toml")
     advice = failed.words.partition("To accept it: ")[2].splitlines()[0].split()
     assert "run is: pass" in box.umgate(*advice[1:]).out
+
+
+def test_one_acceptance_covers_a_fleet_and_can_be_withdrawn(box: Sandbox) -> None:
+    def gate(**faults: str) -> list[int]:
+        nodes = [{"sim_node": n, "sim_host": n, "results": f"fleet/{n}"} for n in "abc"]
+        return [
+            box.sim("run", "cold", sim_fault=faults.get(name, ""), **node, **SETTINGS).code
+            for name, node in zip("abc", nodes, strict=True)
+        ]
+
+    def change(*words: str) -> int:
+        return box.sim("accept", *words, "--output", "bounds", size="1MiB").code
+
+    (box.folder / "bounds").mkdir()
+    gate()
+    assert box.sim("calibrate", *box.folder.glob("fleet/*"), "--output", "bounds").code == 0
+    before = {path: path.read_text() for path in (box.folder / "bounds").iterdir()}
+    assert len(before) == 3
+    assert gate(c="slow-gpu:1.2") == [0, 0, 1]
+    slow = {"a": "slow-fault:1.4", "b": "slow-fault:1.6"}
+    assert gate(**slow) == [1, 1, 0]
+    assert change("fleet", "cold/uplod", "--reason", "driver") == 2
+    assert change("fleet", "--reason", "driver") == 0
+    assert sum(path.read_text() != text for path, text in before.items()) == 2
+    assert gate(**slow) == [0, 0, 0]
+    assert gate(a=slow["b"], c="slow-gpu:1.2") == [1, 0, 1]
+    assert change("--withdraw", "--reason", "another") == 2
+    assert change("--withdraw", "--reason", "driver") == 0
+    assert {path: path.read_text() for path in (box.folder / "bounds").iterdir()} == before
+
+
+def test_the_slowest_of_a_pools_runs_sets_what_is_accepted(box: Sandbox) -> None:
+    pool = {"machine": "pool", "sim": "dual-gpu", **SETTINGS}
+    box.sim("calibrate", "--scenarios", "cold", "--runs", 1, "--output", FILE, **pool)
+    for device, fault in enumerate(("slow-fault:1.8", "slow-fault:1.4")):
+        box.sim("run", "cold", device=device, sim_fault=fault, results=f"pool/{device}", **pool)
+    words = ("pool/0/latest", "pool/1/latest")
+    assert box.sim("accept", *words, "--output", FILE, "--reason", "x", **pool).code == 0
+    assert [box.sim("check", word, **pool).code for word in words] == [0, 0]

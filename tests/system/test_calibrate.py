@@ -89,14 +89,16 @@ def test_a_gain_is_green_and_a_slow_denominator_is_not(box: Sandbox) -> None:
     assert (loss.code, loss.ratio("cold/prefetched")["verdict"]) == (1, "fail")
 
 
-def test_the_old_file_is_kept_and_neither_loads_nor_judges_the_new(box: Sandbox) -> None:
+def test_the_old_file_is_kept_as_private_as_it_was_and_does_not_load(box: Sandbox) -> None:
     calibrate(box)
-    old = (box.folder / "mine/t4.toml").read_text()
+    file = box.folder / "mine/t4.toml"
+    file.chmod(0o640)
+    old = file.read_text()
     for _ in range(2):
-        assert calibrate(box, thresholds="mine", sim_fault="slow-fault:1.3").code == 0
+        assert calibrate(box, thresholds="mine", sim_fault="slow-fault:0.7").code == 0
     assert (box.folder / "mine/t4.toml.old").read_text() == old
-    assert len(list((box.folder / "mine").iterdir())) == 3
-    assert cold(box, sim_fault="slow-fault:1.3").code == 0
+    assert [path.stat().st_mode & 0o777 for path in file.parent.iterdir()] == [0o640] * 3
+    assert cold(box).code == 1
 
 
 @pytest.mark.parametrize(

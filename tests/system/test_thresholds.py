@@ -76,6 +76,11 @@ def test_a_named_file_applies_as_it_is(box: Sandbox) -> None:
     )
 
 
+def test_a_file_of_rules_for_benchmarks_hides_no_limit(box: Sandbox) -> None:
+    file = box.write("a.toml", HEAD + "[benchmarks.BM_a]\ngate = false")
+    assert stems(for_t4(box, file)) == ["a", "tesla-t4", "discrete"]
+
+
 def test_the_nearer_file_wins_ratio_by_ratio(box: Sandbox) -> None:
     run = for_t4(box, box.write("a.toml", HEAD + 'extends = "tesla-t4"\n' + COLD + "{ min = 7 }"))
     assert stems(run) == ["a", "tesla-t4", "discrete"]
@@ -114,12 +119,16 @@ def test_a_folder_lies_over_the_shipped_files(box: Sandbox) -> None:
         (HEAD + 'extends = "bad"', ':2: extends = "bad" closes a cycle'),
         (HEAD + 'size = "4MB"', ":2: '4MB' is not a size"),
         (COLD + "{ min = 2 }", "'format = 1' is missing"),
-        ("format = 3\nnovelty = 1", ":1: umgate 0."),
+        ("format = 4\nnovelty = 1", ":1: umgate 0."),
         (HEAD + "a = " + "[" * 1000, ":2: nested more than 32 deep"),
         (HEAD + "a = [" + '["]",\n' * 20_000, "nested more than 32 deep"),
         (HEAD + "#\n" * 200_000, "larger than the limit"),
+        (HEAD + '[benchmarks."a/*"]', ":2: 'a/*' needs a 'tolerance'"),
+        (HEAD + "[benchmarks.a]\ntolerance = 10", ":3: 'tolerance' is a fraction"),
+        (HEAD + '[benchmarks.a]\ngate = "no"', ":3: 'gate' must be true or false"),
+        (HEAD + "[benchmarks.a]\ngated = false", "did you mean 'gate'?"),
     ],
-    ids=range(20),
+    ids=range(24),
 )
 def test_a_mistake_is_named_with_its_line(box: Sandbox, text: str, message: str) -> None:
     run = for_t4(box, box.write("bad.toml", text))

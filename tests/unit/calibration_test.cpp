@@ -149,13 +149,13 @@ TEST(Diagnosing, ALossInAUsersOwnScenarioPointsToTheirCodeFirst) {
   EXPECT_TRUE(headline("custom", slowed("copy", 1.5, alone)).starts_with("The link"));
 }
 
-TEST(Merging, KeepsWhatWasNotMeasuredAndSaysWhatGotSlower) {
-  const Times slow = slowed("fault", 1.5);
-  const auto [file, notes] =
-      recalibrated(calibration_on(run_of(healthy)), run_of(slow, {scenarios.back()}));
-  EXPECT_EQ(verdict_by({file}, slow), Verdict::pass);
-  EXPECT_EQ(verdict_by({file}, slowed("kernel", 1.1, slow)), Verdict::fail);
-  EXPECT_TRUE(mentions(notes, "fault/copy (50%)"));
+TEST(Merging, KeepsWhatWasNotMeasured) {
+  const Times fast = slowed("fault", 0.5);
+  const auto [file, notes, losses] =
+      recalibrated(calibration_on(run_of(healthy)), run_of(fast, {scenarios.back()}));
+  EXPECT_EQ(verdict_by({file}, fast), Verdict::pass);
+  EXPECT_EQ(verdict_by({file}, healthy), Verdict::fail);
+  EXPECT_EQ(verdict_by({file}, slowed("kernel", 1.1, fast)), Verdict::fail);
   EXPECT_TRUE(mentions(notes, "not measured: link"));
 }
 
@@ -171,14 +171,14 @@ TEST(Merging, AKeptBoundDoesNotTakeANewKernelForABusyHost) {
   const ThresholdFile old = calibration_on(with_latency(run_of(healthy), 100e-9));
   const Times slow = slowed("copy", 1.2);
   const auto link = with_latency(run_of(slow, {scenarios.front()}, upgraded), 130e-9);
-  const auto [file, notes] = recalibrated(old, run_of(slow, {scenarios.back()}, upgraded));
+  const auto [file, notes, losses] = recalibrated(old, run_of(slow, {scenarios.back()}, upgraded));
   EXPECT_EQ(judged(link, {old}).verdict, Verdict::fail);
   EXPECT_EQ(judged(link, {file}).verdict, Verdict::fail);
   EXPECT_TRUE(mentions(notes, "to 6.14"));
 }
 
 TEST(Merging, DoesNotForgetALostCapability) {
-  const auto [file, notes] = recalibrated(calibration_on(run_of(healthy)), without_hmm());
+  const auto [file, notes, losses] = recalibrated(calibration_on(run_of(healthy)), without_hmm());
   EXPECT_EQ(judged(without_hmm(), {file}).verdict, Verdict::fail);
   EXPECT_TRUE(mentions(notes, "umgate accept"));
 }
@@ -209,6 +209,71 @@ TEST(Merging, TakesOnlyAFileOfTheSameGpuAndSize) {
       mentions({why_unrelated(calibration_on(run_of(healthy, scenarios, other)), mine)}, "GPU"));
   EXPECT_TRUE(mentions({why_unrelated(small, mine)}, "size"));
   EXPECT_TRUE(mentions({why_unrelated({}, mine)}, "no calibration"));
+}
+
+// Whatever the step between calibrations, a run fails once the total is past the first margin.
+TEST(Drifting, NoSeriesOfCalibrationsHidesALoss) {
+  for (const auto& [arm, margin] : Times{{"kernel", 0.02}, {"copy", 0.03}, {"fault", 0.10}}) {
+    for (const double step : {0.15, 0.4, 0.9, 3.0}) {
+      ThresholdFile file = reread(calibration_on(run_of(healthy)));
+      for (int count = 1; count < 9; ++count) {
+        const double total = count * step;
+        const Times times = slowed(arm, 1 + total * margin);
+        const auto merged = recalibrated(file, run_of(times));
+        EXPECT_EQ(merged.losses.empty(), total < 1) << arm << " " << total;
+        if (merged.losses.empty()) file = merged.file;
+        EXPECT_EQ(verdict_by({file}, times), total < 1 ? Verdict::pass : Verdict::fail);
+      }
+    }
+  }
+}
+
+TEST(Drifting, ArmsThatCreepTogetherAreCaughtToo) {
+  const auto all_slowed = [](double factor) {
+    return run_of(slowed("fault", factor, slowed("copy", factor)), {scenarios.back()});
+  };
+  const auto once = recalibrated(calibration_on(all_slowed(1)), all_slowed(1.02));
+  EXPECT_TRUE(once.losses.empty());
+  EXPECT_FALSE(recalibrated(once.file, all_slowed(1.3)).losses.empty());
+}
+
+TEST(Drifting, AVerdictNamesTheTotal) {
+  const ThresholdFile first = calibration_on(run_of(healthy));
+  const ThresholdFile file = recalibrated(first, run_of(slowed("fault", 1.06))).file;
+  EXPECT_TRUE(mentions(judged(run_of(slowed("fault", 1.08)), {file}).notes,
+                       "fault is 8% slower than on 2027-01-01 (6% by the last calibration)"));
+  EXPECT_FALSE(mentions(judged(run_of(healthy), {file}).notes, "drift"));
+  const ThresholdFile steady = recalibrated(first, run_of(healthy)).file;
+  EXPECT_FALSE(mentions(judged(run_of(slowed("fault", 1.08)), {steady}).notes, "drift"));
+}
+
+TEST(Drifting, OnlyAnAcceptanceThatDoesNotEndMovesTheFirstBaseline) {
+  const Times slow = slowed("fault", 1.5);
+  const ThresholdFile first = calibration_on(run_of(healthy));
+  const auto lasting = recalibrated(accepting({first}, run_of(slow)), run_of(slow));
+  EXPECT_TRUE(lasting.losses.empty());
+  EXPECT_EQ(verdict_by({lasting.file}, slow), Verdict::pass);
+  EXPECT_FALSE(recalibrated(lasting.file, run_of(slowed("fault", 1.12, slow))).losses.empty());
+  const ThresholdFile ended = accepting({first}, run_of(slow), "2027-01-20");
+  EXPECT_FALSE(recalibrated(ended, run_of(slow)).losses.empty());
+}
+
+TEST(Drifting, ARevisedScenarioStartsAnew) {
+  Declaration revised = scenarios.back();
+  revised.revision = 2;
+  const auto run = run_of(slowed("fault", 1.5), {revised});
+  const auto merged = recalibrated(calibration_on(run_of(healthy)), run);
+  EXPECT_TRUE(merged.losses.empty());
+  EXPECT_EQ(judged(run, {merged.file}).verdict, Verdict::pass);
+}
+
+TEST(Calibrating, ARatioThatIsNewerThanTheFileIsNamedAndTheRestApplies) {
+  const Declaration shorter =
+      chain("link", "transfer", {{"copy", Part::link}, {"kernel", Part::gpu}});
+  const ThresholdFile file = calibration_on(run_of(healthy, {shorter, scenarios.back()}));
+  EXPECT_TRUE(mentions(judged(run_of(healthy), {file}).notes, "a small loss passes: kernel/floor"));
+  EXPECT_EQ(verdict_by({file}, healthy), Verdict::pass);
+  EXPECT_EQ(verdict_by({file}, slowed("copy", 1.05)), Verdict::fail);
 }
 
 TEST(Accepting, MovesWhatFailedAndNothingElse) {

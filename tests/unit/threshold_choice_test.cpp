@@ -107,6 +107,28 @@ TEST_F(ChoosingThresholds, TwoCalibrationsOfOneGpuInAFolderAreRefused) {
   EXPECT_THROW((void)judge(), InputError);
 }
 
+TEST_F(ChoosingThresholds, EachKeyOfABenchmarksRuleComesFromTheNearestFileAndTheMostExactName) {
+  write("mine/base.toml", R"([benchmarks]
+      "copy/64" = { tolerance = 0.5 }
+      "sort [Device=?]*" = { gate = false })");
+  write("mine/rules.toml", R"([benchmarks]
+      "copy*" = { tolerance = 0.1, gate = false }
+      "copy/*/threads:*" = { tolerance = 0.2 }
+      "copy/8" = { gate = true })",
+        R"(extends = "base")");
+  const Bounds bounds = judge().bounds_for({}, false);
+  const auto rule = [&](const std::string& name) {
+    return std::pair(bounds.rule_for(name).tolerance.value_or(0),
+                     bounds.rule_for(name).gate.value_or(true));
+  };
+  EXPECT_EQ(rule("copy/64"), std::pair(0.1, false));
+  EXPECT_EQ(rule("copy/8"), std::pair(0.1, true));
+  EXPECT_EQ(rule("copy/8/threads:2"), std::pair(0.2, false));
+  EXPECT_EQ(rule("sort [Device=?] 4"), std::pair(0.0, false));
+  EXPECT_EQ(rule("sort [Device=0] 4"), std::pair(0.0, true));
+  EXPECT_EQ(bounds.unused_rules({"copy/8", "copy/64", "copy/8/threads:2"}).size(), 1U);
+}
+
 class Waiting : public ChoosingThresholds {
  protected:
   void SetUp() override {
