@@ -1,228 +1,170 @@
-// Replays a recorded series of unchanged runs through the judge, as if each were measured live.
-//
-// Each stretch of seven runs calibrates in turn. A gate then starts at every run of the series, and
-// each process that it asks for is the next one that was recorded. The series is played as a loop,
-// so a gate that starts near its end can still wait. docs/accuracy.md gives the results.
+// Measures how often the judge is wrong on recorded hosts. It prints one line of JSON for each
+// folder of unchanged runs. docs/accuracy.md has the method and the results.
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cstdio>
-#include <ctime>
-#include <iomanip>
-#include <map>
-#include <sstream>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
 
 #include <umgate/error.hpp>
 
-#include "judge/calibration.hpp"
-#include "judge/judge.hpp"
-#include "results/run_finder.hpp"
+#include "judge/comparison.hpp"
+#include "recorded_host.hpp"
 
 namespace umgate {
 namespace {
 
-constexpr double patience = 180;
+using Json = nlohmann::ordered_json;
 
-// One process of one scenario, with the second of the series at which it was recorded.
-struct Recording {
-  double second;
-  Attempt attempt;
-};
+const Policy strict{.strict = true};
 
-struct Series {
-  std::vector<Run> runs;
-  std::vector<double> starts;
-  double length = 0;
-  std::map<std::string, std::vector<Recording>> by_scenario;
-};
-
-// Makes one arm of one scenario take longer by a factor.
-struct Slowdown {
-  std::string scenario;
-  std::string arm;
-  double factor = 1;
-};
-
-double seconds_of(const std::string& date) {
-  std::tm parts{};
-  double seconds = 0;
-  std::istringstream(date) >> std::get_time(&parts, "%Y-%m-%dT%H:%M:") >> seconds;
-  return static_cast<double>(timegm(&parts)) + seconds;
+const Thresholds& shipped() {
+  static const Thresholds thresholds({}, SHIPPED_THRESHOLDS);
+  return thresholds;
 }
 
-Attempt only_process(Attempt attempt, std::size_t process) {
-  attempt.processes = {attempt.processes.at(process)};
-  attempt.processes.front().waited = 0;
-  attempt.patience = patience;
-  std::erase_if(attempt.samples, [&](const Sample& sample) { return sample.process != process; });
-  for (Sample& sample : attempt.samples) sample.process = 0;
-  return attempt;
+const Judge& uncalibrated() {
+  static const Judge judge(catalog(), shipped(), strict);
+  return judge;
 }
 
-// Some recordings have more rounds than a process takes unless it is confirming a miss.
-bool is_extra(const Sample& sample) { return sample.round >= least_samples; }
-
-// Old recordings are judged by today's declarations of the ratios that they hold.
-void redeclare(Attempt& attempt) {
-  const Declaration* today = find_scenario(catalog(), attempt.scenario.name);
-  if (today == nullptr) return;
-  for (RatioDeclaration& ratio : attempt.scenario.ratios) {
-    const auto same = std::ranges::find(today->ratios, ratio.id(), &RatioDeclaration::id);
-    if (same != today->ratios.end()) ratio = *same;
-  }
-}
-
-Series read_series(const fs::path& folder) {
-  Series series;
-  for_each_run(
-      {folder}, [](const std::string&) { return false; },
-      [&](Run&& run) {
-        std::erase_if(run.attempts, [](auto& one) { return one.status != Status::complete; });
-        std::ranges::for_each(run.attempts, redeclare);
-        run.inspections.clear();
-        if (!run.attempts.empty()) series.runs.push_back(std::move(run));
-      });
-  const auto start_of = [](const Run& run) {
-    return seconds_of(std::ranges::min(run.attempts, {}, &Attempt::date).date);
-  };
-  std::ranges::sort(series.runs, {}, start_of);
-  // Another toolkit's runs are another series.
-  const auto toolkit = [](const Run& run) {
-    return value_of(run.attempts.front().facts, fact::toolkit);
-  };
-  for (Run& run : series.runs) {
-    for (Attempt& attempt : run.attempts) attempt.facts[fact::toolkit] = toolkit(series.runs[0]);
-  }
-  if (series.runs.size() <= usual_runs) throw InputError(folder.string() + ": too few runs");
-  for (const Run& run : series.runs) {
-    const double start = series.starts.emplace_back(start_of(run) - start_of(series.runs.front()));
-    for (const Attempt& attempt : run.attempts) {
-      for (std::size_t process = 0; process < attempt.processes.size(); ++process) {
-        series.by_scenario[attempt.scenario.name].push_back(
-            {start, only_process(attempt, process)});
-      }
-    }
-  }
-  const auto count = static_cast<double>(series.runs.size());
-  series.length = series.starts.back() * count / (count - 1);
-  return series;
-}
-
-// Calibrates as `umgate calibrate` does, with more runs while the host is unsteady.
-ThresholdFile calibration_of(const Series& series, const Judge& judge, std::size_t first) {
-  const double seconds_a_run = series.length / static_cast<double>(series.runs.size());
-  const auto most = usual_runs + static_cast<std::size_t>(patience / seconds_a_run);
+// A judge with a calibration on seven runs. With `patient`, it takes more while the host is
+// unsteady, as `umgate calibrate` does.
+Judge calibrated(const RecordedHost& host, std::size_t first, bool patient = false) {
+  Thresholds thresholds = shipped();
+  thresholds.ignore_calibrations();
+  const Judge calibrating(catalog(), thresholds, strict);
+  const auto more = static_cast<std::size_t>(RecordedHost::patience / host.seconds_a_run());
   std::vector<JudgedRun> runs;
   do {
-    Run run = series.runs[(first + runs.size()) % series.runs.size()];
-    for (Attempt& attempt : run.attempts) {
-      std::erase_if(attempt.samples, is_extra);
-    }
-    runs.push_back(judge.judge(run));
-  } while (runs.size() < usual_runs || (runs.size() < most && !unsteady_ratios(runs, {}).empty()));
-  return calibrate(runs, {}, "2000-01-01");
+    runs.push_back(calibrating.judge(host.run(first + runs.size(), calibrating)));
+  } while (runs.size() < usual_runs ||
+           (patient && runs.size() < usual_runs + more && !unsteady_ratios(runs, {}).empty()));
+  thresholds = shipped();
+  thresholds.add(calibrate(runs, {}, "2000-01-01"));
+  return {catalog(), thresholds, strict};
 }
 
-// Measures one scenario from `start` until the judge is done. `waited` is the run's, and grows.
-Attempt replay_attempt(const Series& series, const Judge& judge, const Slowdown& slowdown,
-                       double start, double& waited) {
-  const auto& recordings = series.by_scenario.at(slowdown.scenario);
-  const auto second_of = [&](std::size_t place) {
-    const std::size_t loops = place / recordings.size();
-    return recordings[place % recordings.size()].second +
-           static_cast<double>(loops) * series.length;
-  };
-  std::size_t place = 0;
-  while (second_of(place) < start + waited) ++place;
-  Attempt attempt = recordings[place % recordings.size()].attempt;
-  attempt.processes.clear();
-  attempt.samples.clear();
-  NextStep::Kind step = NextStep::done;
-  for (double pause = 0;; ++place) {
-    const Attempt& next = recordings[place % recordings.size()].attempt;
-    for (Sample sample : next.samples) {
-      if (step != NextStep::confirm && is_extra(sample)) continue;
-      sample.process = attempt.processes.size();
-      if (sample.name == slowdown.scenario + ":" + slowdown.arm) sample.seconds *= slowdown.factor;
-      attempt.samples.push_back(std::move(sample));
-    }
-    attempt.processes.push_back(next.processes.front());
-    attempt.processes.back().waited = pause;
-    step = judge.next_step(attempt).kind;
-    pause = step == NextStep::wait ? std::max(1.0, second_of(place + 1) - second_of(place)) : 0;
-    if (step == NextStep::done || waited + pause > patience) return attempt;
-    waited += pause;
-  }
+void count(Json& counts, const std::string& key) { counts[key] = counts.value(key, 0) + 1; }
+
+void count(Json& counts, Verdict verdict) { count(counts, std::string(name_of(verdict))); }
+
+Verdict link_verdict(const RecordedHost& host, std::size_t start, const Judge& judge,
+                     const Injection& inject) {
+  return judge.judge(host.gate(start, judge, "link", inject)).verdict;
 }
 
-void print_unchanged(const Series& series, const Judge& judge) {
-  std::map<Verdict, int, GravestFirst> verdicts;
-  std::map<std::string, int> culprits;
-  std::vector<double> waits;
-  for (const double start : series.starts) {
-    Run run;
-    double waited = 0;
-    for (const auto& [name, recordings] : series.by_scenario) {
-      run.attempts.push_back(replay_attempt(series, judge, {name, ""}, start, waited));
-    }
+// A gate starts at every run. Each that passes gets a copy that is slower by 3 points more than the
+// gate said that it could miss.
+void add_unchanged(const RecordedHost& host, const Judge& judge, Json& figures) {
+  for (std::size_t start = 0; start < host.size(); ++start) {
+    const Run run = host.gate(start, judge);
     const JudgedRun judged = judge.judge(run);
-    ++verdicts[judged.verdict];
-    waits.push_back(waited);
+    count(figures["unchanged"], judged.verdict);
+    double waited = 0;
+    for (const Attempt& attempt : run.attempts) {
+      for (const Process& process : attempt.processes) waited += process.waited;
+    }
+    figures["waits"].push_back(waited);
     for (const auto& scenario : judged.scenarios) {
       for (const auto& ratio : scenario.ratios) {
-        if (needs_attention(ratio.verdict))
-          ++culprits[fmt::format("{}: {}", ratio.id, name_of(ratio.verdict))];
+        if (needs_attention(ratio.verdict)) count(figures["not_passed"], ratio.id);
+        if (ratio.id != "pinned-in/link-floor" || !is_green(ratio.verdict)) continue;
+        const auto loss = slower({"link:pinned-in"}, 1.03 + ratio.could_miss.value());
+        count(figures["past_could_miss"], link_verdict(host, start, judge, loss));
       }
     }
   }
-  fmt::print("  unchanged, from each of {} runs:", series.starts.size());
-  for (const auto& [verdict, count] : verdicts) fmt::print(" {} {};", count, name_of(verdict));
-  fmt::print(" waited {:.0f} s in the median, {:.0f} s at most\n", median(waits),
-             std::ranges::max(waits));
-  for (const auto& [text, count] : culprits) fmt::print("    {} in {}\n", text, count);
 }
 
-// The least slowdown, in whole percent, that is caught from 19 starting points in 20.
-int least_loss(const Series& series, const Judge& judge, Slowdown slowdown,
+// The least slowdown of an arm, in whole percent, that is caught from 19 starting points in 20.
+int least_loss(const RecordedHost& host, const Judge& judge, const std::string& arm,
                bool (*is_caught)(Verdict)) {
-  for (int percent = 1; percent < 100; ++percent) {
-    slowdown.factor = 1 + percent / 100.0;
+  const auto caught = [&](int percent) {
+    const auto loss = slower({"link:" + arm}, 1 + percent / 100.0);
     std::size_t missed = 0;
-    for (const double start : series.starts) {
-      double waited = 0;
-      Run run;
-      run.attempts = {replay_attempt(series, judge, slowdown, start, waited)};
-      missed += is_caught(judge.judge(run).verdict) ? 0U : 1U;
-      if (missed * 20 > series.starts.size()) break;
+    for (std::size_t start = 0; start < host.size() && missed * 20 <= host.size(); ++start) {
+      missed += is_caught(link_verdict(host, start, judge, loss)) ? 0U : 1U;
     }
-    if (missed * 20 <= series.starts.size()) return percent;
-  }
-  return 100;
+    return missed * 20 <= host.size();
+  };
+  int percent = 1;
+  while (percent < 100 && !caught(percent)) ++percent;
+  return percent;
 }
 
-void replay(const fs::path& folder, bool losses) {
-  const Series series = read_series(folder);
-  const Policy policy{.strict = true};
-  const Thresholds shipped({}, SHIPPED_THRESHOLDS);
-  for (std::size_t first = 0; first + usual_runs <= series.runs.size(); first += usual_runs) {
-    const ThresholdFile calibration = calibration_of(series, {catalog(), shipped, policy}, first);
-    fmt::print("{}, calibrated from run {} of {}\n  margins:", folder.filename().string(),
-               first + 1, series.runs.size());
-    for (const Bound& bound : calibration.bounds)
-      fmt::print(" {} {:.1f}%;", bound.id, 100 * (margin_factor(bound) - 1));
-    fmt::print("\n");
-    Thresholds thresholds = shipped;
-    thresholds.add(calibration);
-    const Judge judge(catalog(), thresholds, policy);
-    print_unchanged(series, judge);
-    if (!losses) continue;
-    for (const char* arm : {"pinned-in", "explicit"}) {
-      fmt::print("  {} fails a strict gate from {}% slower, and is red from {}%\n", arm,
-                 least_loss(series, judge, {"link", arm}, needs_attention),
-                 least_loss(series, judge, {"link", arm}, is_red));
+// Each sample of the copy stalls for three times as long, with a chance of one in ten. A live
+// process takes more rounds than any recording has, so the caller repeats them.
+Json with_stalls(const RecordedHost& host, const Judge& judge) {
+  Json verdicts = Json::object();
+  std::mt19937 random(1);
+  const Injection stall = [&](Sample& sample) {
+    if (sample.name == "link:pinned-in" && random() % 10 == 0) sample.seconds *= 3;
+  };
+  for (std::size_t start = 0; start < host.size(); ++start) {
+    count(verdicts, link_verdict(host, start, judge, stall));
+  }
+  return verdicts;
+}
+
+// The seven runs from `first` on, against the others from `begin` up to `end`.
+Verdict compared(const RecordedHost& host, std::size_t first, std::size_t begin, std::size_t end,
+                 const Injection& inject = {}) {
+  std::vector<JudgedRun> before;
+  std::vector<JudgedRun> after;
+  for (std::size_t place = 0; place < host.size(); ++place) {
+    const bool is_before = place >= first && place < first + usual_runs;
+    if (!is_before && (place < begin || place >= end)) continue;
+    (is_before ? before : after)
+        .push_back(uncalibrated().judge(
+            host.run(place, uncalibrated(), is_before ? Injection() : inject)));
+  }
+  return compare(before, after, {}, true).verdict;
+}
+
+Json replay(const fs::path& folder, bool least_losses) {
+  const RecordedHost host(folder);
+  Json figures = {{"host", folder.filename().string()}};
+  for (const char* key :
+       {"unchanged", "not_passed", "past_could_miss", "compared_unchanged", "compared_next_seven"})
+    figures[key] = Json::object();
+  for (std::size_t first = 0; first + usual_runs <= host.size(); first += usual_runs) {
+    add_unchanged(host.without(first, usual_runs), calibrated(host, first), figures);
+    count(figures["compared_unchanged"], compared(host, first, 0, host.size()));
+  }
+  for (std::size_t first = 0; first + 2 * usual_runs <= host.size(); ++first) {
+    count(figures["compared_next_seven"], compared(host, first, first, first + 2 * usual_runs));
+  }
+  const auto waits = figures["waits"].get<std::vector<double>>();
+  figures["waits"] = {{"median", static_cast<int>(median(waits))},
+                      {"longest", static_cast<int>(std::ranges::max(waits))}};
+  figures["compared_copies"] = name_of(
+      compared(host, 0, 0, host.size(), slower({"link:pinned-in", "link:pinned-out"}, 1.1)));
+  figures["compared_pageable"] = name_of(compared(
+      host, 0, 0, host.size(), slower({"pageable:pageable-in", "pageable:pageable-out"}, 1.3)));
+
+  const Judge judge = calibrated(host, 0, true);
+  figures["stalls"] = with_stalls(host.with_rounds(50), judge);
+  for (std::size_t start = 0; start < host.size(); ++start) {
+    for (const auto& [arm, factor] : {std::pair("pinned-in", 1.3), {"explicit", 1.05}}) {
+      Json& verdicts = figures[fmt::format("{} times {}", arm, factor)];
+      if (verdicts.is_null()) verdicts = Json::object();
+      count(verdicts,
+            link_verdict(host, start, judge, slower({std::string("link:") + arm}, factor)));
     }
   }
+  for (const char* arm : {"pinned-in", "explicit"}) {
+    if (!least_losses) break;
+    figures["least_loss"][arm] = {{"strict", least_loss(host, judge, arm, needs_attention)},
+                                  {"red", least_loss(host, judge, arm, is_red)}};
+  }
+  return figures;
 }
 
 }  // namespace
@@ -232,7 +174,10 @@ int main(int count, char** words) try {
   std::vector<std::string> folders(words + 1, words + count);
   const bool losses = std::erase(folders, "--no-losses") == 0;
   if (folders.empty()) throw umgate::InputError("usage: umgate-replay [--no-losses] FOLDER...");
-  for (const auto& folder : folders) umgate::replay(folder, losses);
+  for (const auto& folder : folders) {
+    fmt::print("{}\n", umgate::replay(folder, losses).dump());
+    std::fflush(stdout);
+  }
   return 0;
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "umgate-replay: %s\n", failure.what());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <umgate/error.hpp>
 
@@ -97,11 +98,13 @@ int execute_compare(const CompareOptions& options) {
   // The bounds come from the runs before, so imported figures need no GPU's name here.
   Policy policy = policy_from(options);
   policy.needs_gpu_name = false;
+  Tolerance tolerance = options.tolerance;
+  tolerance.must_catch = std::exchange(policy.must_catch, std::nullopt);
   const Judge judge(catalog(), thresholds_from(options), std::move(policy));
   Sides sides{runs_of_side(judge, before), runs_of_side(judge, after)};
   const std::size_t shared = separate(sides);
   const auto [runs_before, runs_after] = judge_sides(sides, judge);
-  Comparison comparison = compare(runs_before, runs_after, options.tolerance, options.strict);
+  Comparison comparison = compare(runs_before, runs_after, tolerance, options.strict);
   compare_entries(sides.before, sides.after, entry_policy_from(options, sides), comparison);
   if (comparison.verdict == Verdict::not_measured) {
     throw InputError(fmt::format(

@@ -26,8 +26,7 @@ bool ctest_reruns_failed_tests() {
 // The summary can fail over scenarios whose own tests did not, such as a calibrated one that is now
 // skipped. Those tests are not run again, so their results are carried over. If the machine has
 // changed meanwhile, they say nothing of it any more.
-void carry_over(const fs::path& earlier, const Run& rerun) {
-  const Run before = stored_results(earlier);
+void carry_over(const Run& before, const Run& rerun) {
   if (before.inspections.empty() || rerun.inspections.empty() ||
       !changes(before.inspections.back().facts, rerun.inspections.back().facts).empty()) {
     return;
@@ -41,8 +40,28 @@ void carry_over(const fs::path& earlier, const Run& rerun) {
     attempt.run = rerun.path.filename();
     attempt.date = timestamp();
     attempt.notes.push_back("not run again by --rerun-failed; this is its result in " +
-                            earlier.filename().string());
+                            before.path.filename().string());
     record(attempt);
+  }
+}
+
+// A ctest that was stopped never came to some of its tests, so they are not among the failed ones.
+void mark_if_stopped(const Run& before, Run& rerun) {
+  constexpr const char* stopped =
+      "--rerun-failed repeats a ctest that was stopped, so some tests have never run; run ctest "
+      "without it";
+  const auto ran = [&](const std::string& name) {
+    const auto named = [&](const Attempt& one) { return one.scenario.name == name; };
+    return std::ranges::any_of(before.attempts, named) ||
+           std::ranges::any_of(rerun.attempts, named);
+  };
+  for (const Inspection& then : before.inspections) {
+    if ((!then.awaits_summary && then.reason != stopped) || std::ranges::all_of(then.suite, ran))
+      continue;
+    for (Inspection& now : rerun.inspections) {
+      now.status = Status::error;
+      now.reason = stopped;
+    }
   }
 }
 
@@ -80,8 +99,11 @@ std::optional<fs::path> newest_ctest_run(const fs::path& results, const fs::path
 void finish_ctest_run(const fs::path& folder) {
   Run run = stored_results(folder);
   if (ctest_reruns_failed_tests()) {
-    if (const auto earlier = newest_ctest_run(folder.parent_path(), folder))
-      carry_over(*earlier, run);
+    if (const auto earlier = newest_ctest_run(folder.parent_path(), folder)) {
+      const Run before = stored_results(*earlier);
+      carry_over(before, run);
+      mark_if_stopped(before, run);
+    }
   }
   for (Inspection& inspection : run.inspections) {
     inspection.awaits_summary = false;

@@ -13,7 +13,8 @@ Policy policy_from(const CommonOptions& options) {
           .gpu = options.gpu,
           .machine = options.machine,
           .size = options.sizes.front(),
-          .today = timestamp()};
+          .today = timestamp(),
+          .must_catch = options.must_catch};
 }
 
 Thresholds thresholds_from(const CommonOptions& options) {
@@ -30,6 +31,7 @@ Judge uncalibrated_judge_from(const CommonOptions& options, const std::vector<Th
   thresholds.ignore_calibrations();
   Policy policy = policy_from(options);
   std::erase(policy.require, "calibration");
+  policy.must_catch.reset();
   return {catalog(), std::move(thresholds), std::move(policy)};
 }
 

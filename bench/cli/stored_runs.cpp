@@ -17,6 +17,7 @@ namespace {
 KeptVerdict to_keep(const Judge& judge, const JudgedRun& run) {
   KeptVerdict kept{std::string(name_of(run.verdict)), judge.policy().strict,
                    judge.policy().require};
+  kept.must_catch = judge.policy().must_catch;
   for (const auto& file : run.bounds.files) kept.thresholds.push_back({file->path, file->text});
   return kept;
 }
@@ -71,6 +72,7 @@ void restore_kept_verdicts(const Judge& judge, std::vector<JudgedRun>& runs) {
     Policy then = judge.policy();
     then.strict = kept->strict;
     then.require = kept->require;
+    then.must_catch = kept->must_catch;
     Bounds bounds;
     try {
       bounds = files.bounds_of(*kept);

@@ -12,23 +12,39 @@
 namespace umgate {
 namespace {
 
-void add_samples(const Attempt& attempt, JudgedArm Measurement::*which,
-                 std::vector<Observation>& all) {
-  const std::string name = attempt.scenario.name + ":" + (all.front().seen.*which).name;
+// One stall among a few samples says nothing, so a share is taken of at least this many.
+constexpr double least_stall_samples = 40;
+
+// Fills in one arm of every process, and returns its fast tenths.
+std::vector<double> add_arm(const Attempt& attempt, JudgedArm Measurement::*which,
+                            std::vector<Measurement>& all) {
+  const std::string name = attempt.scenario.name + ":" + (all.front().*which).name;
   for (const Sample& sample : attempt.samples) {
     if (sample.name != name) continue;
-    JudgedArm& arm = all.at(sample.process).seen.*which;
+    JudgedArm& arm = all.at(sample.process).*which;
     arm.samples.push_back(checked_seconds(sample, attempt.path));
     arm.bytes = sample.bytes;
   }
+  std::vector<double> levels;
+  for (Measurement& seen : all) {
+    JudgedArm& arm = seen.*which;
+    if (arm.samples.empty()) continue;
+    const double fast = levels.emplace_back(quantile_of(arm.samples, fast_share));
+    const auto stalls =
+        std::ranges::count_if(arm.samples, [&](double time) { return time > stall_factor * fast; });
+    arm.seconds = sequential_median(arm.samples);
+    arm.stalls = static_cast<double>(stalls) /
+                 std::max(least_stall_samples, static_cast<double>(arm.samples.size()));
+  }
+  return levels;
 }
 
-std::vector<Observation> observations_of(const Attempt& attempt, const JudgedRatio& ratio) {
-  std::vector<Observation> all(attempt.processes.size(), {ratio, &attempt.facts});
-  add_samples(attempt, &Measurement::numerator, all);
-  add_samples(attempt, &Measurement::denominator, all);
+std::vector<Measurement> processes_of(const Attempt& attempt, const JudgedRatio& ratio) {
+  std::vector<Measurement> all(attempt.processes.size(), ratio);
+  const auto fast_tops = add_arm(attempt, &Measurement::numerator, all);
+  const auto fast_bottoms = add_arm(attempt, &Measurement::denominator, all);
   for (std::size_t index = 0; index < all.size(); ++index) {
-    Measurement& seen = all[index].seen;
+    Measurement& seen = all[index];
     const auto& top = seen.numerator.samples;
     const auto& bottom = seen.denominator.samples;
     if (top.empty() || top.size() != bottom.size()) {
@@ -38,17 +54,25 @@ std::vector<Observation> observations_of(const Attempt& attempt, const JudgedRat
     }
     std::ranges::transform(top, bottom, std::back_inserter(seen.rounds), std::divides());
     seen.estimate = sequential_median(seen.rounds);
-    seen.numerator.seconds = sequential_median(top);
-    seen.denominator.seconds = sequential_median(bottom);
-    const double fast_top = quantile_of(top, fast_share);
-    const double fast_bottom = quantile_of(bottom, fast_share);
-    seen.fast = Level{fast_top / fast_bottom, fast_top, fast_bottom};
+    seen.fast =
+        Level{fast_tops[index] / fast_bottoms[index], fast_tops[index], fast_bottoms[index]};
     seen.memory_latency = attempt.processes[index].memory_latency;
     seen.disturbances = attempt.processes[index].disturbances;
-    seen.while_waiting =
-        attempt.processes[index].waited > 0 || (index > 0 && all[index - 1].seen.while_waiting);
   }
   return all;
+}
+
+std::vector<Criterion> criteria_of(const Bounds::Match& match, const Bounds& bounds,
+                                   const Facts& facts) {
+  std::vector<Criterion> criteria;
+  for (const Bound& bound : match.bounds) {
+    Criterion& criterion = criteria.emplace_back(Criterion{bound});
+    for (const auto& file : bounds.files) {
+      if (file->calibration && file->path == bound.file)
+        criterion.circumstances = circumstances_of(file->calibration->facts, facts);
+    }
+  }
+  return criteria;
 }
 
 std::optional<std::string> omission(const Attempt& attempt, const RatioDeclaration& declared) {
@@ -103,14 +127,13 @@ JudgedRatio begin_ratio(const RatioDeclaration& declared) {
   return ratio;
 }
 
-void add_ratio(JudgedScenario& judged, JudgedRatio ratio, std::vector<Observation> observations,
-               const Bounds::Match& match, const Bounds& bounds) {
+void add_ratio(JudgedScenario& judged, JudgedRatio ratio, std::vector<Measurement> processes,
+               const Bounds::Match& match, const Bounds& bounds, const Facts& facts) {
   add_once(judged.notes, match.set_aside);
   ratio.other_size = match.other_size;
   if (match.consent && match.consent->is<Waiver>()) ratio.calibrated = false;
-  if (!observations.empty()) {
-    ratio = decide(std::move(ratio), std::move(observations), criteria_of(match, bounds),
-                   judged.patient);
+  if (!processes.empty()) {
+    ratio = decide(std::move(ratio), std::move(processes), criteria_of(match, bounds, facts));
   } else if (!match.bounds.empty()) {
     ratio.bound = match.bounds.front();
   }
@@ -129,7 +152,6 @@ void conclude(JudgedScenario& scenario) {
 JudgedScenario judge_attempt(const Attempt& attempt, const Bounds& bounds, bool strict) {
   JudgedScenario judged = begin_scenario(attempt.scenario, attempt.size);
   judged.notes = attempt.notes;
-  judged.patient = attempt.patience > 0;
   judged.by_choice = attempt.status == Status::left_out || attempt.status == Status::no_gpu;
   for (const auto& process : attempt.processes) {
     for (const auto& text : process.disturbances) add_once(judged.disturbances, text);
@@ -144,9 +166,9 @@ JudgedScenario judge_attempt(const Attempt& attempt, const Bounds& bounds, bool 
     JudgedRatio ratio = begin_ratio(declared);
     const auto omitted = omission(attempt, declared);
     ratio.note = omitted.value_or("");
-    auto observations = omitted ? std::vector<Observation>() : observations_of(attempt, ratio);
+    auto processes = omitted ? std::vector<Measurement>() : processes_of(attempt, ratio);
     const auto match = bounds.find(ratio.id, attempt.scenario, attempt.size);
-    add_ratio(judged, std::move(ratio), std::move(observations), match, bounds);
+    add_ratio(judged, std::move(ratio), std::move(processes), match, bounds, attempt.facts);
   }
   conclude(judged);
   const bool shared = std::ranges::any_of(attempt.processes, &Process::neighbour);

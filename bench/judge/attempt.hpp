@@ -21,10 +21,10 @@ JudgedScenario begin_scenario(const Declaration& scenario, std::size_t size);
 /// A ratio with no times yet.
 JudgedRatio begin_ratio(const RatioDeclaration& declared);
 
-/// Decides `ratio` by the bounds that apply to it, and adds it to `judged`. With no observations it
-/// is added as it is.
-void add_ratio(JudgedScenario& judged, JudgedRatio ratio, std::vector<Observation> observations,
-               const Bounds::Match& match, const Bounds& bounds);
+/// Decides `ratio` by the bounds that apply to it, and adds it to `judged`. With no processes it is
+/// added as it is. `facts` are those of the machine that measured it.
+void add_ratio(JudgedScenario& judged, JudgedRatio ratio, std::vector<Measurement> processes,
+               const Bounds::Match& match, const Bounds& bounds, const Facts& facts = {});
 
 /// Gives a measured scenario the verdict of its worst ratio.
 void conclude(JudgedScenario& scenario);

@@ -16,14 +16,6 @@ namespace {
 
 using Seen = std::vector<const JudgedRatio*>;
 
-template <typename Value>
-std::vector<double> values_of(const Seen& seen, Value value) {
-  std::vector<double> values;
-  values.reserve(seen.size());
-  for (const JudgedRatio* ratio : seen) values.push_back(value(*ratio));
-  return values;
-}
-
 // Each run's level of one ratio.
 struct Levels {
   std::vector<double> ratios;
@@ -49,12 +41,9 @@ bool have_fast_tenth(const Seen& seen) {
                              [](const JudgedRatio* ratio) { return ratio->fast.has_value(); });
 }
 
-// Whether a later run can wait out a slow spell of this ratio, so that its margin need not hold
-// one.
-bool can_wait(const Seen& seen) {
-  const JudgedRatio& ratio = *seen.front();
-  return have_fast_tenth(seen) && (passing_slowdown(ratio, ratio.numerator.part) > 1 ||
-                                   passing_slowdown(ratio, ratio.denominator.part) > 1);
+// Whether a later run can wait out a slow spell of this arm, so that no margin need hold one.
+bool can_wait(const JudgedRatio& ratio, const JudgedArm& arm) {
+  return ratio.fast && pace_of(ratio, arm.part).passing > 1;
 }
 
 // The factor by which a later run may differ from these. Where it can wait, it only has to do as
@@ -71,13 +60,25 @@ double spread_of(const std::vector<double>& values, bool waits) {
   return std::min(std::pow(median(deviations), 2), 2.0);
 }
 
-// Of more runs than usual, the fastest show the machine. The rest were taken to wait out a spell.
-Seen fastest_of(Seen seen) {
-  if (!can_wait(seen) || seen.size() <= usual_runs) return seen;
-  std::ranges::stable_sort(
-      seen, {}, [](auto* ratio) { return ratio->fast->numerator * ratio->fast->denominator; });
-  seen.resize(std::max(usual_runs, seen.size() / 2));
-  return seen;
+// A run that already had a large loss would make the margin so wide that the loss fits inside.
+void drop_slow_runs(Seen& seen, bool numerator) {
+  const auto seconds = [&](const JudgedRatio* run) { return run->arm(numerator).seconds.value; };
+  std::ranges::stable_sort(seen, {}, seconds);
+  const JudgedRatio* typical = seen[(seen.size() - 1) / 2];
+  const double most = seconds(typical) * pace_of(*typical, typical->arm(numerator).part).together;
+  std::erase_if(seen, [&](const JudgedRatio* run) { return seconds(run) > most; });
+}
+
+// The mean share of stalls in the arm that has more of them, among those that should have none.
+double usual_stalls(const Seen& seen) {
+  double most = 0;
+  for (const bool numerator : {true, false}) {
+    if (!pace_of(*seen.front(), seen.front()->arm(numerator).part).never_stalls) continue;
+    double sum = 0;
+    for (const JudgedRatio* run : seen) sum += run->arm(numerator).stalls;
+    most = std::max(most, sum / static_cast<double>(seen.size()));
+  }
+  return most;
 }
 
 // Each ratio that a calibration bounds, in the order of the first run that has it.
@@ -156,15 +157,19 @@ std::optional<Problem> unfit(const JudgedRun& run) {
 
 void check_alike(const JudgedRun& first, const JudgedRun& other) {
   const bool pool = first.facts.contains(fact::machine);
-  for (const char* key : {fact::gpu_name, fact::machine, pool ? fact::gpu_name : fact::gpu_uuid,
-                          fact::driver, fact::toolkit}) {
-    if (value_of(first.facts, key) == value_of(other.facts, key)) continue;
+  for (const std::string_view key :
+       {fact::gpu_name, fact::machine, pool ? fact::gpu_name : fact::gpu_uuid, fact::driver,
+        fact::toolkit}) {
+    const auto read = [&](const JudgedRun& run) {
+      return key == fact::driver ? driver_name(run.facts) : value_of(run.facts, key);
+    };
+    if (key == fact::driver ? same_driver(first.facts, other.facts) : read(first) == read(other))
+      continue;
     throw InputError(
         fmt::format("{} and {} differ in {} ('{}' and '{}'); a calibration is of one driver and "
                     "toolkit, on one "
                     "GPU or on one model in a pool named by --machine",
-                    first.path.string(), other.path.string(), key, value_of(first.facts, key),
-                    value_of(other.facts, key)));
+                    first.path.string(), other.path.string(), key, read(first), read(other)));
   }
   if (first.simulated != other.simulated) {
     throw InputError(fmt::format("of {} and {}, only one is simulated", first.path.string(),
@@ -172,34 +177,37 @@ void check_alike(const JudgedRun& first, const JudgedRun& other) {
   }
 }
 
-Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const JudgedRatio*>& seen,
-                       const Tolerance& tolerance, bool later_runs_wait) {
-  const bool waits = later_runs_wait && can_wait(seen);
-  const Seen best = waits ? fastest_of(seen) : seen;
-  const JudgedRatio& ratio = *best.front();
-  const bool fast = have_fast_tenth(best);
-  const Levels levels(best, fast);
-  const auto arm_spread = [&](const std::vector<double>& times, Part part) {
-    return spread_of(times, waits && passing_slowdown(ratio, part) > 1);
-  };
-  auto latencies = values_of(best, [](auto& one) { return one.memory_latency; });
-  std::erase(latencies, 0);
+Bound calibrated_bound(const JudgedScenario& scenario, std::vector<const JudgedRatio*> seen,
+                       const Tolerance& tolerance) {
+  for (const bool numerator : {true, false}) drop_slow_runs(seen, numerator);
+  const JudgedRatio& ratio = *seen.front();
+  const bool fast = have_fast_tenth(seen);
+  const bool top_waits = can_wait(ratio, ratio.numerator);
+  const bool bottom_waits = can_wait(ratio, ratio.denominator);
+  const Levels levels(seen, fast);
+  std::vector<double> latencies;
+  for (const JudgedRatio* run : seen) {
+    if (run->memory_latency > 0) latencies.push_back(run->memory_latency);
+  }
   Baseline baseline{scenario.name,
                     scenario.revision,
-                    Levels(best, false).typical(),
-                    fast ? std::optional(levels.typical()) : std::nullopt,
-                    arm_spread(levels.numerators, ratio.numerator.part),
-                    arm_spread(levels.denominators, ratio.denominator.part),
+                    Levels(seen, false).typical(),
+                    std::nullopt,
+                    spread_of(levels.numerators, top_waits),
+                    spread_of(levels.denominators, bottom_waits),
                     latencies.empty() ? 0 : median(latencies)};
-  if (waits) baseline.reached = {std::ranges::min(levels.ratios), std::ranges::max(levels.ratios)};
   double factor = 1 + least_margin(ratio, tolerance);
   // The CPU's speed wanders widely but soon comes back, so waiting serves better than a margin.
-  if (!waits || ratio.host_scale == 0) factor = std::max(factor, spread_of(levels.ratios, waits));
-  // Nothing waits for an arm on the GPU, so all of its variation has to fit.
-  if (fast && passing_slowdown(ratio, ratio.numerator.part) == 1)
-    factor = std::max(factor, baseline.numerator_spread);
-  if (fast && passing_slowdown(ratio, ratio.denominator.part) == 1)
-    factor = std::max(factor, baseline.denominator_spread);
+  if (!fast || ratio.host_scale == 0)
+    factor = std::max(factor, spread_of(levels.ratios, top_waits || bottom_waits));
+  if (fast) {
+    baseline.fast = levels.typical();
+    baseline.reached = {std::ranges::min(levels.ratios), std::ranges::max(levels.ratios)};
+    baseline.stalls = usual_stalls(seen);
+    // Nothing waits for an arm on the GPU, so all of its variation has to fit.
+    factor = std::max({factor, top_waits ? 1 : baseline.numerator_spread,
+                       bottom_waits ? 1 : baseline.denominator_spread});
+  }
   return {ratio.id, Calibrated{range_around(baseline.centre().ratio, factor), baseline},
           ratio.entries, scenario.size};
 }
@@ -211,10 +219,10 @@ std::vector<std::string> unsteady_ratios(const std::vector<JudgedRun>& runs,
     const JudgedRatio& ratio = *seen.front();
     // The link is the one thing that has a level to return to. The CPU's own work only wanders.
     if (seen.size() < least_runs || !have_fast_tenth(seen) || ratio.numerator.part != Part::link ||
-        passing_slowdown(ratio, ratio.denominator.part) > 1) {
+        can_wait(ratio, ratio.denominator)) {
       continue;
     }
-    auto times = Levels(fastest_of(seen), true).numerators;
+    auto times = Levels(seen, true).numerators;
     std::ranges::sort(times);
     // The second fastest, since one lucky run is no level.
     if (median(times) > times[1] * (1 + least_margin(ratio, tolerance)))
@@ -264,7 +272,7 @@ ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tol
   calibration.runs = runs.size();
   calibration.tolerance = tolerance.least.value_or(default_tolerance);
   for (const auto& [scenario, seen] : by_ratio(runs)) {
-    Bound& bound = file.bounds.emplace_back(calibrated_bound(*scenario, seen, tolerance, true));
+    Bound& bound = file.bounds.emplace_back(calibrated_bound(*scenario, seen, tolerance));
     std::get<Calibrated>(bound.kind).baseline.date = date;
     calibration.runs = std::min(calibration.runs, seen.size());
   }

@@ -18,10 +18,9 @@ std::optional<Problem> unfit(const JudgedRun& run);
 /// Throws InputError unless the runs are of one driver and toolkit, and of one GPU or one pool.
 void check_alike(const JudgedRun& first, const JudgedRun& other);
 
-/// A bound for one ratio from its measurements in several runs. If the runs that it will judge can
-/// wait for a slow spell to pass, its margin need not hold one.
-Bound calibrated_bound(const JudgedScenario& scenario, const std::vector<const JudgedRatio*>& seen,
-                       const Tolerance& tolerance, bool later_runs_wait = false);
+/// A bound for one ratio from its measurements in several runs. Its centre is their median.
+Bound calibrated_bound(const JudgedScenario& scenario, std::vector<const JudgedRatio*> seen,
+                       const Tolerance& tolerance);
 
 /// The ratios whose runs were mostly slower than the host has shown that it can be. A calibration
 /// from these runs would take a slow spell for the normal level.

@@ -47,67 +47,44 @@ std::vector<Sightings> sightings_in(const Side& runs) {
 
 bool disturbed(const Sighting& seen) { return !seen.scenario->disturbances.empty(); }
 
-// Removes the runs in which this arm was so much slower than in most that it would count as a loss.
-std::size_t remove_slow(Sightings& runs, JudgedArm Measurement::*arm) {
-  const auto seconds = [&](const Sighting& seen) { return (seen.ratio->*arm).seconds.value; };
-  std::vector<double> times;
-  std::ranges::transform(runs, std::back_inserter(times), seconds);
-  std::ranges::sort(times);
-  const JudgedRatio& ratio = *runs.front().ratio;
-  const double limit = times[(times.size() - 1) / 2] * berth_of(ratio, (ratio.*arm).part);
-  return std::erase_if(runs, [&](const Sighting& seen) { return seconds(seen) > limit; });
-}
-
-// A run that was disturbed, or that already had the loss, makes the baseline slow and its margin
-// wide, so that a real loss would fit inside. Such runs are left out unless there is no other.
+// A disturbed run makes the baseline slow, so it is left out unless there is no other.
 Sightings baseline_of(Sightings before, std::vector<std::string>& notes) {
-  const std::string scenario = before.front().scenario->name;
   if (!std::ranges::all_of(before, disturbed) && std::erase_if(before, disturbed) > 0) {
-    add_once(notes, scenario + ": disturbed runs before are left out");
-  }
-  for (const auto arm : {&Measurement::numerator, &Measurement::denominator}) {
-    if (remove_slow(before, arm) > 0) {
-      add_once(notes, scenario + ": runs before that were much slower than the rest are left out");
-    }
+    add_once(notes, before.front().scenario->name + ": disturbed runs before are left out");
   }
   return before;
 }
 
-// Decides the runs after by `bound`, as if they were the processes of one run.
-JudgedRatio decide_after(const Sightings& before, const Sightings& after, const Bound& bound) {
-  std::vector<Observation> observations;
-  for (const auto& [run, scenario, ratio] : after) {
-    if (ratio->processes.empty()) observations.push_back({*ratio, &run->facts});
-    for (const Measurement& seen : ratio->processes) observations.push_back({seen, &run->facts});
-  }
-  JudgedRatio fresh = *after.back().ratio;
-  fresh.bound.reset();
-  fresh.loss.reset();
-  fresh.note.clear();
-  std::vector<Criterion> criteria;
-  if (fresh.calibrated) criteria.push_back({bound, &before.front().run->facts});
-  JudgedRatio decided = decide(std::move(fresh), std::move(observations), criteria,
-                               after.size() > 1 || after.back().scenario->patient);
-  if (disturbed(before.front()) && decided.calibrated) {
-    decided.verdict = Verdict::inconclusive;
-    decided.outvoted = false;
-    decided.note =
-        "measured while disturbed: before, " + join(before.front().scenario->disturbances);
-  }
-  return decided;
+// What a run's own verdict makes it as one of several.
+Standing standing_among_runs(const JudgedRatio& run) {
+  if (run.verdict == Verdict::fail) return {Standing::lasting_miss};
+  if (run.verdict == Verdict::inconclusive) return {Standing::disturbed};
+  return {run.verdict == Verdict::improved ? Standing::gain : Standing::inside};
 }
 
-// Whether a failure is of a size that unchanged runs on a shared host often differ by. A gate would
-// wait and see, which a comparison cannot. A tolerance that the user gave stands as it is.
-bool is_within_host_noise(const Sightings& before, const Sightings& after,
-                          const JudgedRatio& decided, const Tolerance& tolerance) {
-  if (decided.verdict != Verdict::fail || tolerance.least || !decided.fast || !decided.loss ||
-      passing_slowdown(decided, decided.slow_arm()->part) == 1) {
-    return false;
+// Each run after is decided as `check` would by a calibration with this bound. The runs then count
+// as the processes of a gate do.
+JudgedRatio decide_after(const Sightings& after, const Bound& bound, const Facts& before) {
+  std::vector<JudgedRatio> runs;
+  std::vector<Standing> standings;
+  std::optional<double> blunt;
+  for (const auto& [run, scenario, ratio] : after) {
+    JudgedRatio fresh = *ratio;
+    fresh.margin = fresh.could_miss = std::nullopt;
+    runs.push_back(
+        decide(std::move(fresh),
+               ratio->processes.empty() ? std::vector<Measurement>{*ratio} : ratio->processes,
+               {{bound, circumstances_of(before, run->facts)}}));
+    standings.push_back(standing_among_runs(runs.back()));
+    blunt = std::max(blunt, runs.back().could_miss);
   }
-  const Tolerance noisy{promised_loss, 2 * tolerance.host};
-  const Bound wider = calibrated_bound(*before.front().scenario, {before.front().ratio}, noisy);
-  return decide_after(before, after, wider).verdict != Verdict::fail;
+  if (runs.size() == 1) return runs.front();
+  const Outcome outcome = outcome_of(standings, Evidence::runs);
+  JudgedRatio decided = runs[outcome.shown];
+  decided.could_miss = blunt;
+  if (decided.verdict != Verdict::inconclusive) decided.note = outcome.note;
+  decided.verdict = outcome.verdict;
+  return decided;
 }
 
 ComparedRatio compare_ratio(const Sightings& before, const Sightings& after,
@@ -117,29 +94,26 @@ ComparedRatio compare_ratio(const Sightings& before, const Sightings& after,
   const JudgedScenario& first = *before.front().scenario;
   const Bound bound = calibrated_bound(first, baseline, tolerance);
   const JudgedRatio* typical = *std::ranges::min_element(baseline, {}, [&](auto* ratio) {
-    return std::abs(ratio->estimate.value - bound.baseline()->median.ratio);
+    return std::abs(ratio->fast.value_or(ratio->median()).ratio - bound.baseline()->centre().ratio);
   });
-  JudgedRatio decided = decide_after(before, after, bound);
-  // A few runs that disagree give a margin so wide that almost anything fits inside.
-  const Tolerance widest{std::max(tolerance.least.value_or(0), largest_excused_loss),
-                         tolerance.host};
-  if (is_green(decided.verdict) &&
-      decide_after(before, after, calibrated_bound(first, {typical}, widest)).verdict ==
-          Verdict::fail) {
-    decided.verdict = Verdict::inconclusive;
-    decided.outvoted = false;
-    decided.note = "much slower than is typical of the runs before, which vary too much to be sure";
-  }
-  if (before.size() < least_runs && is_within_host_noise(before, after, decided, tolerance)) {
-    decided.verdict = Verdict::inconclusive;
-    decided.note = "a busy host slows this as much, and there are too few runs before to tell";
+  JudgedRatio decided = *after.back().ratio;
+  if (decided.calibrated) {
+    decided = decide_after(after, bound, before.front().run->facts);
+    if (disturbed(before.front())) {
+      decided.verdict = Verdict::inconclusive;
+      decided.note =
+          "measured while disturbed: before, " + join(before.front().scenario->disturbances);
+    } else if (is_green(decided.verdict) && decided.margin > 2 * least_margin(decided, tolerance)) {
+      decided.verdict = Verdict::inconclusive;
+      decided.note = "the runs before vary by more than twice the tolerance";
+    }
   }
   // The threshold files have judged each run after already, and a comparison lifts none of that.
   for (const Sighting& seen : after) {
-    if (!is_green(decided.verdict) || !is_green(seen.ratio->verdict)) {
-      if (outweighs(seen.ratio->verdict, decided.verdict)) decided = *seen.ratio;
-    }
+    if (needs_attention(seen.ratio->verdict) && outweighs(seen.ratio->verdict, decided.verdict))
+      decided = *seen.ratio;
   }
+  if (tolerance.must_catch) require_sharpness(decided, *tolerance.must_catch);
   return {first.name, first.size, *typical, std::move(decided), bound};
 }
 
@@ -215,15 +189,20 @@ void compare_pair(const Side& before, const Side& after, const Tolerance& tolera
         now, [&, id = ratio->id, size = scenario->size](const Sightings& other) {
           return other[0].ratio->id == id && same_size(other[0].scenario->size, size);
         });
-    if (match == now.end()) {
-      if (after.back()->bounds.waiver(ratio->id) == nullptr) add_once(gone, ratio->id);
-    } else if (match->front().scenario->revision != scenario->revision) {
+    // No older run answers for what the newest lacks.
+    if ((match == now.end() || match->back().run != after.back()) &&
+        after.back()->bounds.waiver(ratio->id) == nullptr) {
+      add_once(gone, ratio->id);
+    }
+    if (match == now.end()) continue;
+    if (match->front().scenario->revision != scenario->revision) {
       add_once(comparison.notes, scenario->name + " was revised, so it is not compared");
     } else {
       ComparedRatio& pair = comparison.ratios.emplace_back(
           compare_ratio(baseline_of(then, comparison.notes), *match, tolerance));
       pair.machine = machine;
-      if (pair.after.outvoted)
+      if (pair.after.verdict == Verdict::pass && pair.after.estimate.interval &&
+          !pair.after.note.empty())
         comparison.notes.push_back(prefix + ratio->id + ": " + pair.after.note);
       now.erase(match);
     }
@@ -307,12 +286,18 @@ std::string group_of(const std::string& name, const std::vector<JudgedRun>& runs
 
 void check_pooled(const Side& runs) {
   for (const JudgedRun* run : runs) {
-    for (const auto& [key, one, other] : changes(runs.front()->facts, run->facts)) {
-      if (key != fact::driver && key != fact::toolkit && key != fact::gpu_name) continue;
-      throw InputError(fmt::format("{} and {} are on one side, and differ in {} ({} and {})",
-                                   runs.front()->path.string(), run->path.string(), key, one,
-                                   other));
+    auto differences = changes(runs.front()->facts, run->facts);
+    std::erase_if(differences, [](const FactChange& change) {
+      return change.key != fact::toolkit && change.key != fact::gpu_name;
+    });
+    if (!same_driver(runs.front()->facts, run->facts)) {
+      differences.push_back(
+          {fact::driver, driver_name(runs.front()->facts), driver_name(run->facts)});
     }
+    if (differences.empty()) continue;
+    const auto& [key, one, other] = differences.back();
+    throw InputError(fmt::format("{} and {} are on one side, and differ in {} ({} and {})",
+                                 runs.front()->path.string(), run->path.string(), key, one, other));
   }
 }
 

@@ -18,6 +18,11 @@ struct ComparedRatio {
   Bound margin;
   /// Which machine it is of, where several were compared, each with itself. Otherwise empty.
   std::string machine = {};
+
+  /// The level of the runs before, in the statistic that `after` was judged by.
+  [[nodiscard]] double judged_before() const {
+    return (after.by_fast_tenth() ? margin.baseline()->centre() : margin.baseline()->median).ratio;
+  }
 };
 
 /// One of another program's benchmarks, which both sides have under the same name.

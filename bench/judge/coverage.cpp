@@ -221,6 +221,7 @@ std::vector<std::string> unjudged_groups(const JudgedRun& run, const Catalog& sc
 void add_to_coverage(Coverage& coverage, const std::vector<JudgedRatio>& ratios,
                      const Bounds& bounds) {
   for (const JudgedRatio& ratio : ratios) {
+    coverage.could_miss = std::max(coverage.could_miss, ratio.could_miss);
     if (ratio.margin && is_wide(ratio, *ratio.margin)) {
       add_once(coverage.wide_margins, fmt::format("{} ({:.0f}%)", ratio.id, 100 * *ratio.margin));
     }
@@ -236,7 +237,7 @@ void note_calibration(JudgedRun& run, const Catalog& scenarios) {
   const auto files = run.bounds.calibrations();
   if (files.empty()) return;
   const Facts& calibrated = files.front()->calibration.value().facts;
-  run.calibrated_driver = calibrated.contains(fact::driver) ? calibrated.at(fact::driver) : unknown;
+  run.calibrated_driver = driver_name(calibrated);
   run.changes = changes(calibrated, run.facts);
   for (const ThresholdFile* file : files) {
     for (const auto& bound : file->bounds) {

@@ -46,7 +46,7 @@ Drift drift_of(const JudgedRatio& ratio, const Movement& moved, const Baseline& 
 bool is_past_margin(const JudgedRatio& ratio, const Movement& moved, const FirstBaseline& first) {
   const double margin = 1 + first.margin;
   const auto allowed = [&](const JudgedArm& arm, double spread) {
-    return std::max({berth_of(ratio, arm.part), margin, spread});
+    return std::max({pace_of(ratio, arm.part).together, margin, spread});
   };
   return moved.loss() > margin ||
          moved.numerator > allowed(ratio.numerator, first.baseline.numerator_spread) ||

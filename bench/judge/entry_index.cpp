@@ -6,9 +6,8 @@
 
 namespace umgate {
 
-std::vector<Observation> observe_entries(JudgedRatio& ratio, const FoundEntries& top,
+std::vector<Measurement> observe_entries(JudgedRatio& ratio, const FoundEntries& top,
                                          const FoundEntries& bottom) {
-  static const Facts no_facts;
   Measurement seen = static_cast<const Measurement&>(ratio);
   for (auto [arm, entries] : {std::pair(&seen.numerator, &top), {&seen.denominator, &bottom}}) {
     for (const auto [entry, file, disturbances] : *entries) {
@@ -25,7 +24,7 @@ std::vector<Observation> observe_entries(JudgedRatio& ratio, const FoundEntries&
     arm->seconds = sequential_median(arm->samples);
   }
   seen.estimate = ratio_of_medians(seen.numerator.samples, seen.denominator.samples);
-  return {{std::move(seen), &no_facts}};
+  return {std::move(seen)};
 }
 
 }  // namespace umgate

@@ -21,7 +21,7 @@ using EntryIndex = std::map<std::string, FoundEntries, std::less<>>;
 
 /// The ratio of the two medians as one observation. If an entry failed there is none, and `ratio`
 /// becomes an error.
-std::vector<Observation> observe_entries(JudgedRatio& ratio, const FoundEntries& top,
+std::vector<Measurement> observe_entries(JudgedRatio& ratio, const FoundEntries& top,
                                          const FoundEntries& bottom);
 
 }  // namespace umgate

@@ -117,7 +117,7 @@ std::vector<JudgedScenario> judge_imported(const Run& run, const Catalog& scenar
       JudgedRatio ratio = begin_ratio(declared);
       const auto top = index.find(scenario.name, ratio.numerator.name);
       const auto bottom = index.find(scenario.name, ratio.denominator.name);
-      std::vector<Observation> observations;
+      std::vector<Measurement> observations;
       if (top.empty() || bottom.empty()) {
         ratio.note = "no entry for " + (top.empty() ? ratio.numerator : ratio.denominator).name;
       } else {

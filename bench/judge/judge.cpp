@@ -18,8 +18,8 @@
 namespace umgate {
 namespace {
 
-// Two processes that agree, and one that may not.
-constexpr std::size_t most_confirming_processes = 3;
+// Stalls in a tenth of the samples hardly ever hide among this many.
+constexpr std::size_t rounds_that_show_stalls = 50;
 
 Facts with_policy(Facts facts, const Policy& policy) {
   if (!policy.gpu.empty()) facts.emplace(fact::gpu_name, policy.gpu);
@@ -135,7 +135,12 @@ JudgedRun judge_run(const Run& run, const Catalog& scenarios, Bounds bounds, con
   for (const Inspection& inspection : run.inspections) add_inspection(inspection, policy, judged);
   note_calibration(judged, scenarios);
   if (policy.whole_run) judge_as_a_whole(run, scenarios, policy, judged);
-  for (const auto& scenario : judged.scenarios) {
+  for (auto& scenario : judged.scenarios) {
+    for (JudgedRatio& ratio : scenario.ratios) {
+      if (policy.must_catch) require_sharpness(ratio, *policy.must_catch);
+      if (needs_attention(ratio.verdict))
+        scenario.verdict = combined(scenario.verdict, ratio.verdict);
+    }
     judged.verdict = combined(judged.verdict, scenario.verdict);
     add_to_coverage(judged.coverage, scenario.ratios, {});
   }
@@ -223,41 +228,31 @@ JudgedRun Judge::judge(const Inspection& inspection) const {
   return judged;
 }
 
-JudgedScenario Judge::judge_alone(const Attempt& attempt) const {
-  return judge_attempt(attempt, bounds_for(attempt.facts, attempt.simulated), false);
-}
-
 bool Judge::wants_more_rounds(const Attempt& so_far) const {
-  return std::ranges::any_of(judge_alone(so_far).ratios, [](const JudgedRatio& ratio) {
-    return ratio.verdict == Verdict::inconclusive && ratio.remedy == Remedy::fresh_process &&
-           !ratio.loss;
+  const Bounds bounds = bounds_for(so_far.facts, so_far.simulated);
+  return std::ranges::any_of(judge_attempt(so_far, bounds, false).ratios, [&](auto& ratio) {
+    // What is held against the hardware's own rate anchors the chain, so stalls are sought there.
+    const bool anchor = ratio.measured() && ratio.denominator.part == Part::constant &&
+                        (ratio.margin || bounds.limits_only);
+    return (anchor && ratio.estimate.samples < rounds_that_show_stalls) ||
+           (ratio.verdict == Verdict::inconclusive && !ratio.loss);
   });
 }
 
 NextStep Judge::next_step(const Attempt& attempt) const {
-  if (attempt.status != Status::complete) return {};
-  const auto ratios = judge_alone(attempt).ratios;
-  const auto needing = [&](Remedy remedy) {
-    return std::ranges::find(ratios, remedy, &JudgedRatio::remedy);
-  };
-  const auto waiting = needing(Remedy::waiting);
-  const auto since_wait = std::find_if(attempt.processes.rbegin(), attempt.processes.rend(),
-                                       [](const Process& process) { return process.waited > 0; }) -
-                          attempt.processes.rbegin();
-  // A miss is confirmed even when the run has no patience left to wait for it.
-  if ((needing(Remedy::fresh_process) != ratios.end() &&
-       std::cmp_less(since_wait, most_confirming_processes)) ||
-      (waiting != ratios.end() && attempt.processes.size() == 1)) {
-    return {NextStep::confirm};
-  }
+  const auto ratios =
+      judge_attempt(attempt, bounds_for(attempt.facts, attempt.simulated), false).ratios;
+  const auto open = std::ranges::max_element(ratios, {}, &JudgedRatio::remedy);
+  if (open == ratios.end() || open->remedy == Remedy::none) return {};
+  if (open->remedy == Remedy::confirm) return {NextStep::confirm};
   const bool lost_anyway = std::ranges::any_of(ratios, [](const JudgedRatio& ratio) {
     return is_red(ratio.verdict) && ratio.remedy == Remedy::none;
   });
-  if (waiting == ratios.end() || lost_anyway) return {};
-  if (!waiting->loss) return {NextStep::wait, waiting->id + " is outside its calibrated bound"};
-  return {NextStep::wait,
-          fmt::format("{} is {:.0f}% slower than calibrated", waiting->slow_arm()->name,
-                      100 * (waiting->loss->factor() - 1))};
+  if (lost_anyway) return {};
+  if (!open->loss || open->loss->sign == Loss::stalls)
+    return {NextStep::wait, open->id + " is " + open->note};
+  return {NextStep::wait, fmt::format("{} is {:.0f}% slower than calibrated",
+                                      open->slow_arm()->name, 100 * (open->loss->factor() - 1))};
 }
 
 }  // namespace umgate

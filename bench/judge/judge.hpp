@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,8 @@ struct Policy {
   bool whole_run = true;
   /// False where the bounds will come from other runs, so that imported figures need no GPU's name.
   bool needs_gpu_name = true;
+  /// A ratio that could pass with this loss, a fraction, is inconclusive.
+  std::optional<double> must_catch = {};
 };
 
 /// What the runner should do about an attempt after one of its processes.
@@ -82,8 +86,6 @@ class Judge {
   [[nodiscard]] const Catalog& scenarios() const { return scenarios_; }
 
  private:
-  [[nodiscard]] JudgedScenario judge_alone(const Attempt& attempt) const;
-
   Catalog scenarios_;
   Thresholds thresholds_;
   Policy policy_;

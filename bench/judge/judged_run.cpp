@@ -14,6 +14,12 @@ std::string arm_text(const JudgedArm& arm, std::optional<double> calibrated) {
 
 }  // namespace
 
+std::string Loss::why_inside() const {
+  if (shared) return "both arms slower";
+  if (sign == stalls) return "stalls";
+  return sign == median ? "most samples slower" : "";
+}
+
 std::vector<fs::path> JudgedRun::threshold_files() const {
   std::vector<fs::path> paths;
   paths.reserve(bounds.files.size());
@@ -40,7 +46,7 @@ std::string explain(const JudgedRatio& ratio) {
   std::optional<double> denominator_was;
   if (const auto& bound = ratio.bound) {
     if (const Baseline* baseline = bound->baseline()) {
-      if (baseline->fast && ratio.fast) {
+      if (ratio.by_fast_tenth()) {
         text += ", and " + number_text(ratio.fast->ratio) + " in its fast tenth";
       }
       numerator_was = baseline->median.numerator;

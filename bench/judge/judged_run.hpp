@@ -21,6 +21,8 @@ struct JudgedArm {
   std::vector<double> samples = {};
   /// What one sample moves, or 0.
   double bytes = 0;
+  /// The share of its samples that took far longer than its fast tenth.
+  double stalls = 0;
 };
 
 /// A ratio as one process measured it, or as an imported file gives it.
@@ -36,10 +38,9 @@ struct Measurement {
   /// Of the host, in seconds; or 0.
   double memory_latency = 0;
   std::vector<std::string> disturbances;
-  /// Whether its scenario was already waiting for some miss to pass.
-  bool while_waiting = false;
 
   [[nodiscard]] bool measured() const { return estimate.samples > 0; }
+  [[nodiscard]] const JudgedArm& arm(bool top) const { return top ? numerator : denominator; }
   [[nodiscard]] Level median() const {
     return {estimate.value, numerator.seconds.value, denominator.seconds.value};
   }
@@ -47,18 +48,25 @@ struct Measurement {
 
 /// The arm that is slower than it was calibrated, with the two times that were compared.
 struct Loss {
+  /// What shows it: the level that the bound is for, the median beside a fast tenth, or stalls.
+  enum Sign { level, median, stalls };
+
   /// Whether that arm is the ratio's numerator.
   bool numerator = true;
   double calibrated_seconds = 0;
   double seconds = 0;
   /// Whether the other arm slowed with it, so that the ratio itself held.
   bool shared = false;
+  Sign sign = level;
 
+  /// Why it counts although the ratio may lie inside its bound, or nothing.
+  [[nodiscard]] std::string why_inside() const;
   [[nodiscard]] double factor() const { return seconds / calibrated_seconds; }
 };
 
-/// What could still change a ratio's verdict.
-enum class Remedy { none, fresh_process, waiting };
+/// What could still change a verdict, with the more pressing last: nothing, measuring again after a
+/// pause, or a fresh process at once.
+enum class Remedy { none, wait, confirm };
 
 /// The measurement that decided a ratio's verdict, with that verdict.
 struct JudgedRatio : Measurement {
@@ -80,21 +88,31 @@ struct JudgedRatio : Measurement {
   /// Every process's measurement in order, without samples, if there were several.
   std::vector<Measurement> processes;
   Remedy remedy = Remedy::none;
-  /// Whether it is green although some process was outside.
-  bool outvoted = false;
   /// Whether a bound was set aside because it holds for another size.
   bool other_size = false;
   /// The narrowest margin among its calibrated and accepted bounds, as a fraction.
   std::optional<double> margin;
+  /// The loss that its calibration would still have passed, as a fraction.
+  std::optional<double> could_miss;
 
+  /// Whether its bound is for the fast tenth. Otherwise it is for the median.
+  [[nodiscard]] bool by_fast_tenth() const {
+    return fast && bound && bound->baseline() != nullptr && bound->baseline()->fast;
+  }
+  /// The value that was held against its bound. Wherever a bound is shown, this stands beside it.
+  [[nodiscard]] Estimate judged() const {
+    return by_fast_tenth() ? Estimate{fast->ratio, std::nullopt, estimate.samples} : estimate;
+  }
+  [[nodiscard]] bool surely_inside() const {
+    const auto [low, high] = judged().span();
+    return !bound || (bound->range().holds(low) && bound->range().holds(high));
+  }
   /// Whether it lies above its bound, or its numerator is the arm that slowed.
   [[nodiscard]] bool above() const {
     return loss ? loss->numerator : bound && bound->range().above(estimate.value);
   }
   /// Null unless there is a loss.
-  [[nodiscard]] const JudgedArm* slow_arm() const {
-    return loss ? &(loss->numerator ? numerator : denominator) : nullptr;
-  }
+  [[nodiscard]] const JudgedArm* slow_arm() const { return loss ? &arm(loss->numerator) : nullptr; }
 };
 
 /// The worst attempt at one scenario at one size.
@@ -112,8 +130,6 @@ struct JudgedScenario {
   /// Whether its gaps are the user's choice or an imported file's, and so say nothing of the
   /// machine.
   bool by_choice = false;
-  /// Whether it was measured with patience, so that the order of its processes counts.
-  bool patient = false;
   std::vector<std::string> notes;
   /// What disturbed the processes that decided its ratios.
   std::vector<std::string> disturbances;
@@ -154,6 +170,8 @@ struct Coverage {
   std::vector<Bound> consents;
   /// The ratios whose margin is so wide that it gates little, as "cold/upload (26%)".
   std::vector<std::string> wide_margins;
+  /// The largest loss that any calibrated or compared row would still have passed, as a fraction.
+  std::optional<double> could_miss = {};
 };
 
 struct JudgedRun {

@@ -14,35 +14,38 @@ struct Tolerance {
   std::optional<double> least;
   /// For ratios that follow the speed of the host's CPU.
   double host = 0.15;
+  /// In a comparison, a row that could pass with this loss is inconclusive.
+  std::optional<double> must_catch = {};
 };
 
 /// The margin of a ratio whose arms are paced by the link.
 inline constexpr double default_tolerance = 0.03;
 
-/// The loss that people calibrate in order to catch.
-inline constexpr double promised_loss = 0.10;
-
 /// The share of an arm's samples that show what the machine can still reach.
 inline constexpr double fast_share = 0.1;
 
-/// The median may move by this factor more than the fast tenth may. A neighbour on the host slows
-/// most samples by some percent all the time, but a real loss in most samples must still show.
-inline constexpr double median_allowance = 1.15;
+/// A sample that takes this many times as long as the fast tenth is a stall.
+inline constexpr double stall_factor = 2;
+
+/// What sets an arm's pace, which is what decides how steady its time is.
+struct Pace {
+  /// The least margin, as a fraction.
+  double margin;
+  /// The factor by which the arm may slow while its ratio holds.
+  double together;
+  /// The greatest factor by which other work on the host has been seen to slow such an arm, with
+  /// some room to spare. It is 1 for an arm that does not depend on the host.
+  double passing;
+  /// Whether stalls are rare on a healthy machine. They are not where the CPU sets the pace.
+  bool never_stalls;
+};
+
+const Pace& pace_of(const JudgedRatio& ratio, Part part);
 
 /// The least margin of a calibrated bound on this ratio, as a fraction.
 double least_margin(const JudgedRatio& ratio, const Tolerance& tolerance);
 
 /// Whether a margin, given as a fraction, lets through a loss that people calibrate to catch.
 bool is_wide(const JudgedRatio& ratio, double margin, const Tolerance& tolerance = {});
-
-/// The factor by which one of the ratio's arms may slow even though the ratio holds.
-double berth_of(const JudgedRatio& ratio, Part part);
-
-/// The greatest factor by which other work on the host has been seen to slow such an arm, with some
-/// room to spare. It is 1 for an arm that does not depend on the host.
-double passing_slowdown(const JudgedRatio& ratio, Part part);
-
-/// Whether work of this part surely waits for the host's memory.
-bool waits_for_host(Part part);
 
 }  // namespace umgate

@@ -149,7 +149,7 @@ std::optional<JudgedScenario> judge_named_ratios(const Run& run, const Catalog& 
       auto observations = ratio.note.empty()
                               ? observe_entries(ratio, index.at(ratio.numerator.name),
                                                 index.at(ratio.denominator.name))
-                              : std::vector<Observation>();
+                              : std::vector<Measurement>();
       add_ratio(judged, std::move(ratio), std::move(observations),
                 match_of(*definition, member, bounds), bounds);
     }

@@ -2,102 +2,164 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstddef>
 
 #include "judge/margins.hpp"
 
 namespace umgate {
 namespace {
 
-// One arm of a measurement beside its calibrated time.
-struct ArmChange {
-  Loss loss;
-  Part part;
-  double spread;
+// The median may move by this factor more than the fast tenth may. A neighbour on the host slows
+// most samples by some percent all the time, but a real loss in most samples must still show.
+constexpr double median_allowance = 1.10;
+
+// How far an arm's share of stalls may grow.
+constexpr double stall_margin = 0.03;
+
+// One level of a process beside the calibrated one, and how far it may move.
+struct Reading {
+  Loss::Sign sign;
+  Level was;
+  Level now;
+  // The ratio, with what noise leaves open. It is a point unless the bound has no fast tenth.
+  Interval span;
+  Range range;
+  double allowance = 1;
 };
 
-using ArmChanges = std::array<ArmChange, 2>;
-
-// The denominator comes first. It is the lower link of the chain, so a shared loss is put down to
-// it.
-ArmChanges arm_changes(const Measurement& seen, const Baseline& baseline, const Level& was,
-                       const Level& now) {
-  // A floor is computed and not timed, so one that has changed has lost nothing.
-  const bool is_floor = seen.denominator.part == Part::constant;
-  return {{{{false, was.denominator, is_floor ? was.denominator : now.denominator},
-            seen.denominator.part,
-            baseline.denominator_spread},
-           {{true, was.numerator, now.numerator}, seen.numerator.part, baseline.numerator_spread}}};
+// The first is the level that the bound's range is for.
+std::vector<Reading> readings_of(const Measurement& seen, const Bound& bound) {
+  const Baseline& baseline = *bound.baseline();
+  const Level median = seen.median();
+  const double margin = margin_factor(bound);
+  if (!baseline.fast || !seen.fast) {
+    return {{Loss::level, baseline.median, median, seen.estimate.span(),
+             baseline.fast ? range_around(baseline.median.ratio, margin) : bound.range()}};
+  }
+  return {{Loss::level,
+           *baseline.fast,
+           *seen.fast,
+           {seen.fast->ratio, seen.fast->ratio},
+           bound.range()},
+          {Loss::median,
+           baseline.median,
+           median,
+           {median.ratio, median.ratio},
+           range_around(baseline.median.ratio, margin * median_allowance),
+           median_allowance}};
 }
 
-Standing::Kind side_of(const Range& range, Interval span) {
-  if (range.above(span.low)) return Standing::above;
-  if (range.below(span.high)) return Standing::below;
+// A floor is computed and not timed, so one that has changed has lost nothing.
+Loss change_of(const Measurement& seen, const Reading& reading, bool numerator) {
+  const double was = numerator ? reading.was.numerator : reading.was.denominator;
+  const double now = numerator ? reading.now.numerator : reading.now.denominator;
+  return {numerator, was, seen.arm(numerator).part == Part::constant ? was : now, false,
+          reading.sign};
+}
+
+Standing::Kind against_limit(const Range& range, Interval span) {
+  if (range.above(span.low) || range.below(span.high)) return Standing::lasting_miss;
   return range.holds(span.low) && range.holds(span.high) ? Standing::inside : Standing::undecided;
 }
 
-// A ratio outside its range is a loss only if an arm is slower by more than the margin. One inside
-// it is a loss all the same if an arm is slower than its berth allows.
-Standing level_standing(const JudgedRatio& ratio, Standing::Kind side, const ArmChanges& arms,
-                        double margin, double allowance) {
-  const auto slowest = std::ranges::max(arms, {}, [](auto& arm) { return arm.loss.factor(); });
-  const bool outside = side == Standing::above || side == Standing::below;
-  if (outside && slowest.loss.factor() > margin * allowance) return {side, slowest.loss};
-  for (const ArmChange& arm : arms) {
-    const double berth = std::max({berth_of(ratio, arm.part), margin, arm.spread});
-    if (arm.loss.factor() <= berth * allowance) continue;
-    Loss loss = arm.loss;
-    loss.shared = true;
-    return {loss.numerator ? Standing::above : Standing::below, loss};
+// Holds the processes of one ratio against its baseline, in their order.
+class BaselineCheck {
+ public:
+  BaselineCheck(const JudgedRatio& ratio, const Bound& bound, Circumstances circumstances)
+      : ratio_(&ratio), bound_(&bound), circumstances_(circumstances) {}
+
+  // The worst that any level of either arm shows.
+  Standing next(const Measurement& seen) {
+    standing_ = {};
+    const auto readings = readings_of(seen, *bound_);
+    for (const Reading& reading : readings) {
+      for (const bool numerator : {true, false}) check_ratio(seen, reading, numerator);
+      // The denominator is the lower link of the chain, so a shared loss is put down to it.
+      for (const bool numerator : {false, true}) check_arm(seen, reading, numerator);
+    }
+    const Reading& first = readings.front();
+    for (const bool numerator : {true, false}) check_stalls(seen, first, numerator);
+    const double best =
+        std::min(change_of(seen, first, true).factor(), change_of(seen, first, false).factor());
+    if (standing_.good() && !first.range.holds(first.now.ratio) &&
+        best * margin_factor(*bound_) < 1) {
+      standing_.kind = Standing::gain;
+    }
+    return standing_;
   }
-  return {outside ? Standing::gain : side};
-}
 
-// The fast tenth has the tight range, and the median a wider one.
-Standing by_fast_tenth(const JudgedRatio& ratio, const Measurement& seen, const Bound& bound) {
-  const Baseline& baseline = *bound.baseline();
-  const double margin = margin_factor(bound);
-  const Level& fast = seen.fast.value();
-  const Standing tight =
-      level_standing(ratio, side_of(bound.range(), {fast.ratio, fast.ratio}),
-                     arm_changes(seen, baseline, baseline.fast.value(), fast), margin, 1);
-  if (tight.missed()) return tight;
-  const Level median = seen.median();
-  const Range wide = range_around(baseline.median.ratio, margin * median_allowance);
-  const Standing loose = level_standing(ratio, side_of(wide, {median.ratio, median.ratio}),
-                                        arm_changes(seen, baseline, baseline.median, median),
-                                        margin, median_allowance);
-  return loose.missed() ? loose : tight;
-}
-
-Standing by_median(const JudgedRatio& ratio, const Measurement& seen, const Bound& bound) {
-  const Baseline& baseline = *bound.baseline();
-  const double margin = margin_factor(bound);
-  const Range range = baseline.fast ? range_around(baseline.median.ratio, margin) : bound.range();
-  Standing standing =
-      level_standing(ratio, side_of(range, seen.estimate.span()),
-                     arm_changes(seen, baseline, baseline.median, seen.median()), margin, 1);
-  // Across a bound with both arms surely no slower, more rounds would only choose between two green
-  // verdicts.
-  if (standing.kind == Standing::undecided &&
-      seen.numerator.seconds.span().high <= baseline.median.numerator * margin &&
-      seen.denominator.seconds.span().high <= baseline.median.denominator * margin) {
-    standing.kind = range.holds(seen.estimate.value) ? Standing::inside : Standing::gain;
+ private:
+  // An arm misses if it is slower than the margin allows, and has moved the ratio out of its range.
+  void check_ratio(const Measurement& seen, const Reading& reading, bool numerator) {
+    const Loss change = change_of(seen, reading, numerator);
+    const double margin = margin_factor(*bound_) * reading.allowance;
+    const auto& [low, high] = reading.span;
+    const bool surely = numerator ? reading.range.above(low) : reading.range.below(high);
+    const bool perhaps = numerator ? reading.range.above(high) : reading.range.below(low);
+    const double slowest = low < high ? seen.arm(numerator).seconds.span().high : change.seconds;
+    double& excuse = excuses_.at(reading.sign).at(numerator ? 0 : 1);
+    if (surely && change.factor() > margin) {
+      excuse = std::min(excuse, std::max(1.0, change_of(seen, reading, !numerator).factor()));
+      add_miss(seen, change);
+    } else if ((perhaps && slowest > change.calibrated_seconds * margin) ||
+               change.factor() > margin * excuse) {
+      standing_.kind = std::max(standing_.kind, Standing::undecided);
+    }
   }
-  return standing;
-}
 
-// Whether every arm that slowed beyond the margin did so by no more than `limit` gives for its
-// part.
-template <typename SlowdownOfPart>
-bool slowed_within(const Measurement& seen, const Bound& bound, SlowdownOfPart limit) {
-  const Baseline& baseline = *bound.baseline();
-  const auto arms = baseline.fast && seen.fast
-                        ? arm_changes(seen, baseline, *baseline.fast, *seen.fast)
-                        : arm_changes(seen, baseline, baseline.median, seen.median());
-  return std::ranges::all_of(arms, [&](const ArmChange& arm) {
-    return arm.loss.factor() <= std::max(margin_factor(bound), limit(arm.part));
-  });
-}
+  // Both arms may slow together, but only so far.
+  void check_arm(const Measurement& seen, const Reading& reading, bool numerator) {
+    const Baseline& baseline = *bound_->baseline();
+    Loss change = change_of(seen, reading, numerator);
+    change.shared = true;
+    const double together =
+        std::max({pace(seen, numerator).together, margin_factor(*bound_),
+                  numerator ? baseline.numerator_spread : baseline.denominator_spread});
+    if (change.factor() > together * reading.allowance) add_miss(seen, change);
+  }
+
+  void check_stalls(const Measurement& seen, const Reading& reading, bool numerator) {
+    const auto& usual = bound_->baseline()->stalls;
+    if (!usual || !pace(seen, numerator).never_stalls ||
+        seen.arm(numerator).stalls <= *usual + stall_margin) {
+      return;
+    }
+    Loss change = change_of(seen, reading, numerator);
+    change.sign = Loss::stalls;
+    add(Standing::passing_miss, change);
+  }
+
+  // Work that waits for memory is taken to slow by no more than the memory did, so that a busy host
+  // excuses no larger loss.
+  void add_miss(const Measurement& seen, const Loss& loss) {
+    const double passing = circumstances_.same_link ? pace(seen, loss.numerator).passing : 1;
+    const double host = circumstances_.same_host ? host_slowdown(seen, *bound_).value_or(1) : 1;
+    if (passing > 1 && loss.factor() <= host) {
+      add(Standing::disturbed, loss);
+    } else {
+      add(loss.factor() <= passing ? Standing::passing_miss : Standing::lasting_miss, loss);
+    }
+  }
+
+  void add(Standing::Kind kind, const Loss& loss) {
+    if (!standing_.loss || (standing_.kind == Standing::disturbed && kind > standing_.kind))
+      standing_.loss = loss;
+    standing_.kind = std::max(standing_.kind, kind);
+  }
+
+  [[nodiscard]] const Pace& pace(const Measurement& seen, bool numerator) const {
+    return pace_of(*ratio_, seen.arm(numerator).part);
+  }
+
+  const JudgedRatio* ratio_;
+  const Bound* bound_;
+  Circumstances circumstances_;
+  Standing standing_;
+  // For each level and arm, how slow the other arm was when this one missed. The other arm can
+  // excuse no more than that later, so only the slow arm's own return clears a miss.
+  std::array<std::array<double, 2>, 2> excuses_{{{HUGE_VAL, HUGE_VAL}, {HUGE_VAL, HUGE_VAL}}};
+};
 
 }  // namespace
 
@@ -121,41 +183,39 @@ std::optional<double> host_slowdown(const Measurement& seen, const Bound& bound)
   return seen.memory_latency / was;
 }
 
-bool matches_best_run(const Measurement& seen, const Bound& bound, const Standing& miss) {
-  const Baseline* baseline = bound.baseline();
-  if (baseline == nullptr || !seen.fast) return true;
-  const double now = seen.fast->ratio;
-  return miss.kind == Standing::above
-             ? now <= baseline->reached.min.value_or(now) * margin_factor(bound)
-             : now >= baseline->reached.max.value_or(now) / margin_factor(bound);
+std::vector<Standing> standings_of(const JudgedRatio& ratio,
+                                   const std::vector<Measurement>& processes, const Bound& bound,
+                                   Circumstances circumstances) {
+  BaselineCheck check(ratio, bound, circumstances);
+  std::vector<Standing> standings;
+  standings.reserve(processes.size());
+  for (const Measurement& seen : processes) {
+    Standing& standing = standings.emplace_back(
+        bound.baseline() != nullptr ? check.next(seen)
+                                    : Standing{against_limit(bound.range(), seen.estimate.span())});
+    if (!standing.good() && !seen.disturbances.empty()) standing.kind = Standing::disturbed;
+  }
+  return standings;
 }
 
-Standing standing_of(const JudgedRatio& ratio, const Measurement& seen, const Bound& bound,
-                     Circumstances circumstances) {
+double could_miss(const std::vector<Measurement>& processes, const Bound& bound) {
   const Baseline* baseline = bound.baseline();
-  Standing standing{side_of(bound.range(), seen.estimate.span())};
-  if (baseline != nullptr) {
-    standing = baseline->fast && seen.fast ? by_fast_tenth(ratio, seen, bound)
-                                           : by_median(ratio, seen, bound);
+  if (baseline == nullptr) {
+    const double ratio = processes.back().estimate.value;
+    const Range range = bound.range();
+    return (range.max ? *range.max / ratio : ratio / range.min.value_or(0)) - 1;
   }
-  if (standing.kind != Standing::inside && !seen.disturbances.empty()) {
-    return {Standing::disturbed, standing.loss};
+  const double margin = margin_factor(bound);
+  double most =
+      margin * baseline->centre().ratio / baseline->reached.min.value_or(baseline->centre().ratio);
+  for (const Measurement& seen : processes) {
+    const Reading reading = readings_of(seen, bound).front();
+    const double top = change_of(seen, reading, true).factor();
+    const double bottom = change_of(seen, reading, false).factor();
+    // A slower denominator lets the numerator slow with it.
+    most = std::max(most, margin / std::min({top, bottom, top / bottom}));
   }
-  if (!standing.loss || !circumstances.same_link) return standing;
-  const Part slow_part = (standing.loss->numerator ? seen.numerator : seen.denominator).part;
-  standing.may_pass =
-      passing_slowdown(ratio, slow_part) > 1 &&
-      slowed_within(seen, bound, [&](Part part) { return passing_slowdown(ratio, part); });
-  // Work that waits for memory is taken to slow by no more than the memory did, so that a busy host
-  // excuses no larger loss.
-  const auto host = host_slowdown(seen, bound);
-  if (host && circumstances.same_host && waits_for_host(slow_part) &&
-      standing.loss->factor() <= *host &&
-      slowed_within(seen, bound, [&](Part part) { return waits_for_host(part) ? *host : 1; })) {
-    standing.kind = Standing::busy_host;
-    standing.may_pass = true;
-  }
-  return standing;
+  return std::max(most, margin) - 1;
 }
 
 }  // namespace umgate

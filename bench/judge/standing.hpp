@@ -1,8 +1,9 @@
 #pragma once
 
-// Where one measurement stands against one bound.
+// Where each process stands against one bound.
 
 #include <optional>
+#include <vector>
 
 #include "judge/judged_run.hpp"
 
@@ -20,35 +21,35 @@ struct Circumstances {
 Circumstances circumstances_of(const Facts& calibrated, const Facts& now);
 
 struct Standing {
+  /// From the best to the worst.
   enum Kind {
-    inside,
     /// Outside a calibrated range only because an arm got faster.
     gain,
-    above,
-    below,
-    /// The interval crosses the bound.
+    inside,
+    /// It shows neither a miss nor that there is none.
     undecided,
-    /// Not inside, while something else used or slowed the GPU.
+    /// Not inside, while the GPU or the host was visibly busy with other work.
     disturbed,
-    /// A loss no greater than that of the host's own memory, in which no driver has a part.
-    busy_host,
+    /// A miss of a kind and size that other work on the host can cause for a while.
+    passing_miss,
+    /// A miss that no waiting would mend.
+    lasting_miss,
   };
   Kind kind = inside;
   std::optional<Loss> loss = {};
-  /// Whether the loss is of a kind and size that other work on the host can cause for a while.
-  bool may_pass = false;
 
-  [[nodiscard]] bool good() const { return kind == inside || kind == gain; }
-  [[nodiscard]] bool missed() const { return kind == above || kind == below; }
+  [[nodiscard]] bool good() const { return kind <= inside; }
 };
 
-/// Whether a measurement comes within the margin of the calibration's best run, where the best is
-/// the one furthest from `miss`.
-bool matches_best_run(const Measurement& seen, const Bound& bound, const Standing& miss);
+/// One standing for each of `processes`, which measured `ratio` in this order. `bound` is no
+/// waiver.
+std::vector<Standing> standings_of(const JudgedRatio& ratio,
+                                   const std::vector<Measurement>& processes, const Bound& bound,
+                                   Circumstances circumstances);
 
-/// `ratio` says what kind of ratio was measured. `bound` is no waiver.
-Standing standing_of(const JudgedRatio& ratio, const Measurement& seen, const Bound& bound,
-                     Circumstances circumstances);
+/// The loss that `bound` would still have passed, as a fraction: what it allows over the best level
+/// on record, in the calibration or in `processes`.
+double could_miss(const std::vector<Measurement>& processes, const Bound& bound);
 
 /// The latency of the host's memory over the calibrated one, if both are known and it has grown by
 /// more than it wanders on a quiet host.

@@ -72,12 +72,12 @@ Table compared_ratio_table(const Comparison& comparison, const View& view) {
   for (const auto& pair : comparison.ratios) {
     const JudgedRatio& then = pair.before;
     const JudgedRatio& now = pair.after;
-    const std::string change = change_text(then.estimate.value, now.estimate.value);
+    const std::string change = change_text(pair.judged_before(), now.judged().value);
     const std::string margin = now.calibrated ? margin_text(pair.margin) : "-";
     const std::string wide = has_wide_margin(now) ? "wide" : "";
     if (!view.verbose) {
       table.rows.push_back(
-          {{title_of(pair), number_text(then.estimate.value), number_text(now.estimate.value),
+          {{title_of(pair), number_text(pair.judged_before()), number_text(now.judged().value),
             change, wide.empty() ? margin : "wide " + margin,
             change_text(then.numerator.seconds.value, now.numerator.seconds.value),
             change_text(then.denominator.seconds.value, now.denominator.seconds.value)},
@@ -85,8 +85,9 @@ Table compared_ratio_table(const Comparison& comparison, const View& view) {
       continue;
     }
     table.rows.push_back(
-        {{title_of(pair), number_text(then.estimate.value), interval_text(then.estimate),
-          number_text(now.estimate.value), interval_text(now.estimate), change, margin, wide},
+        {{title_of(pair), number_text(pair.judged_before()),
+          now.by_fast_tenth() ? "-" : interval_text(then.estimate), number_text(now.judged().value),
+          interval_text(now.judged()), change, margin, wide},
          now.verdict});
     table.rows.push_back(compared_arm_row(then.numerator, now.numerator));
     table.rows.push_back(compared_arm_row(then.denominator, now.denominator));

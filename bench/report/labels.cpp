@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
@@ -81,11 +82,13 @@ std::string margin_text(const Bound& bound) {
 }
 
 std::string slowdown_text(double factor) {
-  const char* way = factor < 1 ? "faster" : "slower";
-  const double size = std::max(factor, 1 / factor);
   // Nobody reads 1100% as twelve times.
-  if (size >= 10) return fmt::format("{} times {}", number_text(size), way);
-  return fmt::format("{:.{}f}% {}", 100 * (size - 1), size < 1.095 ? 1 : 0, way);
+  if (factor >= 10) return fmt::format("{} times slower", number_text(factor));
+  return percent_text(std::abs(factor - 1)) + (factor < 1 ? " faster" : " slower");
+}
+
+std::string percent_text(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, fraction < 0.095 ? 1 : 0);
 }
 
 std::string rate_text(double bytes, double seconds) {

@@ -47,6 +47,9 @@ std::string change_text(double before, double after);
 /// "25% faster".
 std::string slowdown_text(double factor);
 
+/// "3.5%" for 0.035, and "20%" for 0.2.
+std::string percent_text(double fraction);
+
 /// The margin of a calibrated bound, as "5.0%".
 std::string margin_text(const Bound& bound);
 

@@ -100,7 +100,7 @@ class ProblemWriter {
       add_to_arm({&ratio, where}, *ratio.loss);
     } else if (ratio.measured() && ratio.bound &&
                (ratio.verdict == Verdict::fail ||
-                (baseline == nullptr && ratio.disturbances.empty()))) {
+                (baseline == nullptr && ratio.disturbances.empty() && !ratio.surely_inside()))) {
       add_ranked(outside_bound(ratio, where));
     } else {
       by_note_[ratio.verdict].add(ratio.note, ratio.id + where);
@@ -199,8 +199,14 @@ RankedProblem entry_problem(const ComparedEntry& entry) {
 std::string loss_text(const JudgedRatio& ratio, const std::string& where, bool compared) {
   const Bound& bound = ratio.bound.value();
   const bool sure = ratio.verdict == Verdict::fail;
-  const std::string text = arm_change_text(*ratio.slow_arm(), ratio.loss.value(), where,
-                                           sure ? "is" : "may be", reference_of(bound, compared));
+  const JudgedArm& arm = *ratio.slow_arm();
+  const std::string text =
+      ratio.loss.value().sign == Loss::stalls
+          ? fmt::format("{} stalls in {} of its samples{}, was {}", arm.name,
+                        percent_text(arm.stalls), where,
+                        percent_text(bound.baseline()->stalls.value()))
+          : arm_change_text(arm, ratio.loss.value(), where, sure ? "is" : "may be",
+                            reference_of(bound, compared));
   if (!sure) return text + "; " + ratio.note;
   const auto host = host_slowdown(ratio, bound);
   return host ? fmt::format("{}; the host's memory was {} than {}", text, slowdown_text(*host),

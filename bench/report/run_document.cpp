@@ -14,13 +14,14 @@ namespace {
 
 // A ratio can fail inside its bounds, which would look like a mistake unless the row said why.
 std::string basis_cell(const JudgedRatio& ratio) {
+  const std::string why = ratio.loss ? ratio.loss->why_inside() : "";
   return (ratio.bound ? basis_text(*ratio.bound) : "-") + (has_wide_margin(ratio) ? ", wide" : "") +
-         (ratio.loss && ratio.loss->shared ? ", both arms slower" : "");
+         (why.empty() ? "" : ", " + why);
 }
 
 std::vector<std::string> brief_cells(const JudgedRatio& ratio) {
   return {ratio.id,
-          number_text(ratio.estimate.value),
+          number_text(ratio.judged().value),
           ratio.bound ? range_text(*ratio.bound) : "-",
           basis_cell(ratio),
           time_text(ratio.numerator.seconds.value),
@@ -29,8 +30,8 @@ std::vector<std::string> brief_cells(const JudgedRatio& ratio) {
 
 std::vector<std::string> whole_cells(const JudgedRatio& ratio) {
   std::vector<std::string> cells = brief_cells(ratio);
-  cells.insert(cells.begin() + 2,
-               {interval_text(ratio.estimate), ratio.fast ? number_text(ratio.fast->ratio) : "-"});
+  cells.insert(cells.begin() + 2, {number_text(ratio.estimate.value), interval_text(ratio.estimate),
+                                   ratio.could_miss ? percent_text(*ratio.could_miss) : "-"});
   cells.push_back(time_text(ratio.denominator.seconds.value));
   cells.push_back(rate_text(ratio.denominator.bytes, ratio.denominator.seconds.value));
   return cells;
@@ -56,7 +57,7 @@ std::vector<std::string> about_run(const JudgedRun& run, bool with_attributes) {
 Table ratio_table(const JudgedRun& run, const View& view) {
   Table table{{"scenario", "ratio", ">value", "bounds", "basis", ">numerator", ">GB/s"}};
   if (view.verbose) {
-    table.headings.insert(table.headings.begin() + 3, {"99% interval", ">fast tenth"});
+    table.headings.insert(table.headings.begin() + 3, {">median", "99% interval", ">could miss"});
     table.headings.insert(table.headings.end(), {">denominator", ">GB/s"});
   }
   for (const auto& scenario : run.scenarios) {

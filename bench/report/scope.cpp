@@ -19,6 +19,11 @@ std::string unjudged_text(std::vector<std::string> groups) {
   return "; no managed memory was judged" + (groups.empty() ? "" : ", nor " + join(groups));
 }
 
+std::string limits_text(const Coverage& coverage) {
+  return (coverage.could_miss ? "; could miss " + percent_text(*coverage.could_miss) : "") +
+         unjudged_text(coverage.unjudged_groups);
+}
+
 std::vector<Verdict> ratio_verdicts(const JudgedRun& run) {
   std::vector<Verdict> verdicts;
   for (const auto& scenario : run.scenarios) {
@@ -45,8 +50,7 @@ std::string consent_text(const Bound& bound) {
 std::string scope_text(const JudgedRun& run) {
   const auto verdicts = ratio_verdicts(run);
   const auto unjudged = static_cast<std::size_t>(std::ranges::count_if(verdicts, judged_nothing));
-  return counted(verdicts.size() - unjudged, "ratio") + " judged" +
-         unjudged_text(run.coverage.unjudged_groups);
+  return counted(verdicts.size() - unjudged, "ratio") + " judged" + limits_text(run.coverage);
 }
 
 std::string scope_text(const Comparison& comparison) {
@@ -56,7 +60,7 @@ std::string scope_text(const Comparison& comparison) {
   }
   if (!comparison.entries.empty())
     counts.push_back(counted(comparison.entries.size(), "benchmark"));
-  return join(counts, " and ") + " compared" + unjudged_text(comparison.coverage.unjudged_groups);
+  return join(counts, " and ") + " compared" + limits_text(comparison.coverage);
 }
 
 std::string gaps_text(const std::vector<JudgedRun>& runs, std::size_t first) {

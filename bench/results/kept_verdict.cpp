@@ -23,9 +23,10 @@ void write_kept_verdict(const fs::path& run_folder, const KeptVerdict& kept) {
   for (const auto& path : list_folder(run_folder)) {
     if (has_extension(path, ".json")) results.push_back(path.filename().string());
   }
-  const nlohmann::json root = {{"format", 1},           {"verdict", kept.verdict},
-                               {"strict", kept.strict}, {"require", kept.require},
-                               {"results", results},    {"thresholds", files}};
+  nlohmann::json root = {{"format", 1},           {"verdict", kept.verdict},
+                         {"strict", kept.strict}, {"require", kept.require},
+                         {"results", results},    {"thresholds", files}};
+  if (kept.must_catch) root["must_catch"] = *kept.must_catch;
   replace_file(kept_verdict_path(run_folder),
                root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
@@ -40,6 +41,7 @@ std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder) {
     }
     KeptVerdict kept{root.at("verdict").get<std::string>(), root.at("strict").get<bool>(),
                      root.at("require").get<std::vector<std::string>>()};
+    if (root.contains("must_catch")) kept.must_catch = root.at("must_catch").get<double>();
     for (const auto& file : root.at("thresholds")) {
       kept.thresholds.push_back(
           {file.at("path").get<std::string>(), file.at("text").get<std::string>()});

@@ -25,6 +25,7 @@ struct KeptVerdict {
   std::vector<std::string> require = {};
   /// The threshold files that applied, the nearest first.
   std::vector<File> thresholds = {};
+  std::optional<double> must_catch = {};
 
   bool operator==(const KeptVerdict&) const = default;
 };

@@ -207,7 +207,7 @@ class Runner::RunInProgress {
   bool measure_again(Attempt& attempt, Patience& patience) {
     if (patience.is_spent() || is_hung()) return false;
     const std::size_t index = attempt.processes.size();
-    add_process(attempt, {});
+    add_process(attempt, {"--confirming"});
     attempt.processes[index].waited = patience.charge();
     // The judge counts confirmations from the last process that waited, so their time goes to it.
     const bool settled = confirm(attempt);

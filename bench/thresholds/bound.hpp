@@ -50,6 +50,8 @@ struct Baseline {
   std::string date = {};
   /// The lowest and the highest fast tenth of the ratio in the calibration's runs, if known.
   Range reached = {};
+  /// The share of an arm's samples that stalled. Formats 1 and 2 lack it, and judge no stalls.
+  std::optional<double> stalls = {};
 
   /// The level that the bound's range lies around.
   [[nodiscard]] const Level& centre() const { return fast ? *fast : median; }

@@ -42,6 +42,7 @@ void add_baseline(Row& row, const Baseline& baseline) {
   if (baseline.fast) add_level(row, *baseline.fast, "fast", "fast_");
   if (baseline.reached.min) row.emplace_back("fast_min", *baseline.reached.min);
   if (baseline.reached.max) row.emplace_back("fast_max", *baseline.reached.max);
+  if (baseline.stalls) row.emplace_back("stalls", *baseline.stalls);
   row.emplace_back("numerator_spread", baseline.numerator_spread);
   row.emplace_back("denominator_spread", baseline.denominator_spread);
   if (baseline.memory_latency > 0) {

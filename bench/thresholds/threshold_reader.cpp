@@ -29,6 +29,7 @@ const std::vector<std::string> baseline_keys = {"scenario",
                                                 "fast_denominator_ms",
                                                 "fast_min",
                                                 "fast_max",
+                                                "stalls",
                                                 "numerator_spread",
                                                 "denominator_spread",
                                                 "date"};
@@ -116,6 +117,8 @@ Baseline read_baseline(const TomlTable& entry, const std::string& file_date) {
   const auto if_given = [&](const std::string& key) {
     return entry.has(key) ? std::optional(positive(entry, key)) : std::nullopt;
   };
+  const auto stalls = entry.number("stalls");
+  if (stalls && (*stalls < 0 || *stalls > 1)) entry.fail("stalls", "'stalls' must be from 0 to 1");
   return {entry.text("scenario"),
           static_cast<int>(whole(entry, "revision", 1e9)),
           level("value", ""),
@@ -124,7 +127,8 @@ Baseline read_baseline(const TomlTable& entry, const std::string& file_date) {
           if_given("denominator_spread").value_or(1),
           if_given("memory_latency_ns").value_or(0) / 1e9,
           entry.has("date") ? entry.text("date") : file_date,
-          {if_given("fast_min"), if_given("fast_max")}};
+          {if_given("fast_min"), if_given("fast_max")},
+          stalls};
 }
 
 Consent read_consent(const TomlTable& entry, const std::string& reason_key) {

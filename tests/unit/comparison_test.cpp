@@ -47,14 +47,19 @@ const Side& baseline() {
   return side;
 }
 
-TEST(Comparison, OneRunBeforeCannotTellASmallLossOfTheLinkFromABusyHost) {
-  const Side one = days_of({healthy});
-  const Side slower = days_of({slowed("copy", 1.06)});
-  EXPECT_EQ(compared(one, slower).verdict, Verdict::inconclusive);
-  EXPECT_EQ(compare(one, slower, {0.03}, false).verdict, Verdict::fail);
+TEST(Comparison, ASmallLossFailsAsItDoesByACalibration) {
+  const Side slower = days_of({slowed("copy", 1.07)});
+  const auto calibration = calibrate(days_of({healthy}), {}, "");
+  EXPECT_EQ(made::judged(made::run_of(slowed("copy", 1.07)), {calibration}).verdict, Verdict::fail);
+  EXPECT_EQ(compared(days_of({healthy}), slower).verdict, Verdict::fail);
   EXPECT_EQ(compared(baseline(), slower).verdict, Verdict::fail);
-  EXPECT_EQ(compared(one, days_of({slowed("copy", 1.12)})).verdict, Verdict::fail);
-  EXPECT_EQ(compared(one, days_of({slowed("kernel", 1.06)})).verdict, Verdict::fail);
+  EXPECT_EQ(compare(baseline(), slower, {0.08}, false).verdict, Verdict::pass);
+}
+
+TEST(Comparison, OneGoodRunDoesNotClearSixSlowOnes) {
+  std::vector days(6, slowed("copy", 1.5));
+  days.push_back(healthy);
+  EXPECT_EQ(compared(baseline(), days_of(days)).verdict, Verdict::fail);
 }
 
 TEST(Comparison, PassesWhatDidNotChangeOrGotFaster) {
@@ -125,7 +130,7 @@ TEST(Comparison, ASlowRunBeforeDoesNotWidenTheMargin) {
   const Side before = days_of({healthy, healthy, slowed("kernel", 1.3)});
   const Comparison comparison = compared(before, {run_with(slowed("kernel", 1.3))});
   EXPECT_EQ(comparison.verdict, Verdict::fail);
-  EXPECT_TRUE(made::mentions(comparison.notes, "much slower than the rest are left out"));
+  EXPECT_NEAR(comparison.ratios.at(1).after.margin.value(), 0.02, 1e-6);
 }
 
 TEST(Comparison, AnUnsteadyBaselinePassesNoLargeLoss) {

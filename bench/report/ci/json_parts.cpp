@@ -14,11 +14,9 @@ OrderedJson arm_json(const JudgedArm& arm) {
 
 OrderedJson loss_json(const JudgedRatio& ratio) {
   if (!ratio.loss) return {};
-  return {{"arm", ratio.slow_arm()->name},
-          {"factor", ratio.loss->factor()},
-          {"seconds", ratio.loss->seconds},
-          {"calibrated_seconds", ratio.loss->calibrated_seconds},
-          {"shared", ratio.loss->shared}};
+  return {{"arm", ratio.slow_arm()->name},  {"factor", ratio.loss->factor()},
+          {"seconds", ratio.loss->seconds}, {"calibrated_seconds", ratio.loss->calibrated_seconds},
+          {"shared", ratio.loss->shared},   {"stalls", ratio.slow_arm()->stalls}};
 }
 
 }  // namespace
@@ -59,7 +57,8 @@ OrderedJson coverage_json(const Coverage& coverage) {
   };
   return {{"unjudged_groups", coverage.unjudged_groups},
           {"consents", array_of(coverage.consents, consent_json)},
-          {"wide_margins", coverage.wide_margins}};
+          {"wide_margins", coverage.wide_margins},
+          {"could_miss", coverage.could_miss ? OrderedJson(*coverage.could_miss) : OrderedJson()}};
 }
 
 OrderedJson ratio_json(const JudgedRatio& ratio, const std::string& scenario, std::size_t size) {
@@ -76,6 +75,8 @@ OrderedJson ratio_json(const JudgedRatio& ratio, const std::string& scenario, st
           {"note", ratio.note},
           {"fast", ratio.fast ? OrderedJson(ratio.fast->ratio) : OrderedJson()},
           {"margin", ratio.margin ? OrderedJson(*ratio.margin) : OrderedJson()},
+          {"judged", ratio.measured() ? OrderedJson(ratio.judged().value) : OrderedJson()},
+          {"could_miss", ratio.could_miss ? OrderedJson(*ratio.could_miss) : OrderedJson()},
           {"loss", loss_json(ratio)}};
 }
 

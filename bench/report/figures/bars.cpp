@@ -62,7 +62,8 @@ void draw_estimate(Figure& figure, const Scale& scale, const Estimate& estimate,
 }
 
 void draw_ratio(Figure& figure, const JudgedRatio& ratio, double y) {
-  const Interval span = ratio.estimate.span();
+  const Estimate judged = ratio.judged();
+  const Interval span = judged.span();
   // 0 stands for no limit, as a ratio is always above it.
   const double min = ratio.bound ? ratio.bound->range().min.value_or(0) : 0;
   const double max = ratio.bound ? ratio.bound->range().max.value_or(0) : 0;
@@ -84,11 +85,10 @@ void draw_ratio(Figure& figure, const JudgedRatio& ratio, double y) {
     const double side = taken && !crossed ? -outwards : outwards;
     figure.text(x + 5 * side, y + 4, number_text(limit), side < 0 ? "small end" : "small");
   }
-  draw_estimate(figure, scale, ratio.estimate, ratio.verdict, y);
-  figure.text(value_right, y + 4, number_text(ratio.estimate.value), "end bold");
-  const bool shared = ratio.loss && ratio.loss->shared;
-  figure.text(detail_left, y + 4, shared ? "both arms slower" : interval_text(ratio.estimate),
-              "dim");
+  draw_estimate(figure, scale, judged, ratio.verdict, y);
+  figure.text(value_right, y + 4, number_text(judged.value), "end bold");
+  const std::string why = ratio.loss ? ratio.loss->why_inside() : "";
+  figure.text(detail_left, y + 4, why.empty() ? interval_text(judged) : why, "dim");
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ void draw_ratio(Figure& figure, const JudgedRatio& ratio, double y) {
 Figure ratio_figure(const JudgedRun& run) {
   Figure figure("Ratios against their bounds", machine_text(run.facts) + ", " + date_text(run),
                 run.simulated);
-  draw_heads(figure, "median and interval; the band is what passes", "value", "99% interval");
+  draw_heads(figure, "the value that was judged; the band is what passes", "value", "99% interval");
   const auto absent = [&](const std::string& title, Verdict verdict, const std::string& why) {
     figure.label(track_left, draw_row(figure, title, verdict) + 4, why, 72, "dim");
   };
@@ -154,13 +154,13 @@ Figure change_figure(const Comparison& comparison) {
   double reach = 1;
   for (const auto& pair : comparison.ratios) {
     const Range range = pair.margin.range();
-    const double was = pair.before.estimate.value;
-    const Interval shown = hull(pair.after.estimate.span(), {range.min.value(), range.max.value()});
+    const double was = pair.judged_before();
+    const Interval shown = hull(pair.after.judged().span(), {range.min.value(), range.max.value()});
     reach = std::max({reach, shown.high / was, was / shown.low});
   }
   for (const auto& pair : comparison.ratios) {
-    const double was = pair.before.estimate.value;
-    const Estimate& now = pair.after.estimate;
+    const double was = pair.judged_before();
+    const Estimate now = pair.after.judged();
     const Bound& bound = pair.margin;
     const Scale scale{padded({was / reach, was * reach}, 0.05, 1.01), track_left, track_right};
     const double y = draw_row(figure, title_of(pair), pair.after.verdict);
