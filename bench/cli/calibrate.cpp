@@ -82,7 +82,7 @@ ThresholdFile calibration_of(const std::vector<JudgedRun>& runs, const Calibrate
 }
 
 // Stops at the first run that is unfit or measured nothing, since more of them would not help.
-// While the runs show a busy host, it goes on for as long as it has patience.
+// While the runs show a busy host, or a drift that may be one, it goes on until its patience ends.
 std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& judge,
                                   const CalibrationFiles& files) {
   auto scenarios = select_scenarios(options.scenarios);
@@ -94,15 +94,25 @@ std::vector<JudgedRun> fresh_runs(const CalibrateOptions& options, const Judge& 
     leave_out_busy_pairs(runs.back(), scenarios);
     return !unfit(runs.back()) && runs.back().verdict != Verdict::skipped;
   };
+  const auto has_drifted = [&] {
+    const auto old = files.at(files.path_for(runs.front()));
+    const ThresholdFile fresh = calibration_of(runs, options, old);
+    return old && !merge_calibration(*old, fresh, runs).losses.empty();
+  };
   while (runs.size() < options.runs) {
     if (!run_once(fmt::format("run {} of {} ", runs.size() + 1, options.runs))) return runs;
     // The first run shows which GPU this is. A wrong file should not cost the others.
     if (runs.size() == 1) calibration_of(runs, options, files.at(files.path_for(runs.front())));
   }
   Patience patience(options.patience);
-  while (!patience.is_spent() && !unsteady_ratios(runs, options.tolerance).empty()) {
-    patience.pause("the host is busy, and a calibration made now would be a poor one");
-    if (!run_once(fmt::format("run {} ", runs.size() + 1))) break;
+  for (std::size_t number = runs.size() + 1; !patience.is_spent(); ++number) {
+    const bool drifted = has_drifted();
+    if (!drifted && unsteady_ratios(runs, options.tolerance).empty()) break;
+    patience.pause(drifted ? "the machine is slower than it was first calibrated"
+                           : "the host is busy, and a calibration made now would be a poor one");
+    if (!run_once(fmt::format("run {} ", number))) break;
+    // Otherwise a long spell would outnumber the good runs that follow it.
+    if (drifted) runs.erase(runs.begin());
     patience.charge();
   }
   return runs;
@@ -183,11 +193,11 @@ ThresholdFile calibrated_onto(const std::optional<ThresholdFile>& old,
                     inert(machine_text(calibration.facts)), margins));
   if (!losses.empty()) {
     Words ratios;
-    for (const Drift& loss : losses) {
-      warn(fmt::format("not calibrated: {} has drifted past its margin: {}", loss.ratio,
-                       drift_text(loss)));
+    for (const Problem& loss : losses) {
+      warn("not calibrated: " + loss.text);
       ratios.push_back(loss.ratio);
     }
+    warn("if the host was busy, calibrate when it is quieter");
     advise_accepting(std::ranges::max(runs, {}, &JudgedRun::date), ratios, old.value().path);
     throw Drifted(old.value().path.string());
   }
@@ -230,8 +240,9 @@ RunsByFile stored_runs_by_file(const CalibrateOptions& options, const Judge& jud
   auto runs = judge_operands(judge, options);
   // Runs that were named one by one are all taken, or refused.
   const bool is_history = runs.size() > options.operands.size();
+  const bool by_gpu = is_history && files.is_folder();
   RunsByFile by_file;
-  for (const auto& run : is_history&& files.is_folder() ? present_runs(runs) : runs) {
+  for (const auto& run : by_gpu ? present_runs(runs) : runs) {
     by_file.try_emplace(files.path_for(run));
   }
   std::size_t removed = 0;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/drift.hpp"
+#include "judge/judged_run.hpp"
 
 namespace umgate {
 
@@ -15,7 +15,7 @@ struct UpdatedCalibration {
   /// What its owner would not expect, such as bounds that were kept from before.
   std::vector<std::string> notes = {};
   /// The ratios that have drifted past their margin. While there are any, `file` is only to show.
-  std::vector<Drift> losses = {};
+  std::vector<Problem> losses = {};
 };
 
 /// Why `old` cannot take entries of `fresh`, or nothing: it is no calibration, or is of another

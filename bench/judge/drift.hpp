@@ -10,22 +10,11 @@
 
 namespace umgate {
 
-/// The arm of a ratio that has slowed the most since a date.
-struct Drift {
-  std::string ratio;
-  std::string arm;
-  double factor = 1;
-  std::string since;
-};
-
-/// "cold is 17% slower than on 2026-01-31".
-std::string drift_text(const Drift& drift);
-
 /// Gives `fresh`, a new calibrated bound on `ratio`, the first baseline that it has in `old`. An
 /// acceptance that does not end takes the place of that baseline, and so does a gain past the
 /// margin. Returns the drift if it is a loss past the margin, which only a person may accept.
-std::optional<Drift> carry_first_baseline(const ThresholdFile& old, Bound& fresh,
-                                          const JudgedRatio& ratio);
+std::optional<Problem> carry_first_baseline(const ThresholdFile& old, Bound& fresh,
+                                            const JudgedRatio& ratio);
 
 /// Whether the run was made before one of the calibration's first baselines, and lies outside it.
 /// It then shows the machine as it was before an accepted loss, or before a gain.

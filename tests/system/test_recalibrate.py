@@ -42,6 +42,15 @@ def test_a_creep_survives_calibrating_until_it_is_accepted(box: Sandbox, file: P
     assert [run(box, factor).code for factor in (1.15, 1.3)] == [0, 1]
 
 
+@pytest.mark.parametrize(("end", "code"), [(4, 0), (1000, 1)])
+def test_a_slow_spell_is_waited_out_and_not_drift(box: Sandbox, end: int, code: int) -> None:
+    words = ("--scenarios", "link", "--runs", 1)
+    assert calibrate(box, *words).code == 0
+    box.write("spell.csv", f"seconds,pinned-in\n0,1.2\n{end},1\n1e9,1\n")
+    assert calibrate(box, *words, sim_replay="spell.csv", patience=10).code == code
+    assert box.sim("check", "results/latest", thresholds="bounds").code == code
+
+
 def test_a_history_gives_its_green_runs_on_the_present_driver(box: Sandbox, file: Path) -> None:
     run(box, 1, sim_driver="570.1")
     assert [run(box, factor).code for factor in (1, 1.5, 1, 1, 1.5)] == [0, 1, 0, 0, 1]

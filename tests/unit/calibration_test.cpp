@@ -237,11 +237,25 @@ TEST(Drifting, ArmsThatCreepTogetherAreCaughtToo) {
   EXPECT_FALSE(recalibrated(once.file, all_slowed(1.3)).losses.empty());
 }
 
+TEST(Drifting, AWideMarginLastsOnlyAsLongAsItsCalibration) {
+  const auto widely = [](const ThresholdFile& old, const Times& times) {
+    const std::vector runs{judged(run_of(times))};
+    return merge_calibration(old, calibrate(runs, {.least = 0.2}, next_month), runs);
+  };
+  const ThresholdFile first = calibration_on(run_of(healthy));
+  const Times slow = slowed("copy", 1.1);
+  EXPECT_FALSE(widely(first, slow).losses.empty());
+  const auto wide = widely(reread(widely(first, healthy).file), slow);
+  EXPECT_TRUE(wide.losses.empty());
+  EXPECT_FALSE(recalibrated(wide.file, run_of(slow)).losses.empty());
+  EXPECT_EQ(verdict_by({recalibrated(wide.file, run_of(healthy)).file}, slow), Verdict::fail);
+}
+
 TEST(Drifting, AVerdictNamesTheTotal) {
   const ThresholdFile first = calibration_on(run_of(healthy));
   const ThresholdFile file = recalibrated(first, run_of(slowed("fault", 1.06))).file;
   EXPECT_TRUE(mentions(judged(run_of(slowed("fault", 1.08)), {file}).notes,
-                       "fault is 8% slower than on 2027-01-01 (6% by the last calibration)"));
+                       "fault is 8% slower than on 2027-01-01"));
   EXPECT_FALSE(mentions(judged(run_of(healthy), {file}).notes, "drift"));
   const ThresholdFile steady = recalibrated(first, run_of(healthy)).file;
   EXPECT_FALSE(mentions(judged(run_of(slowed("fault", 1.08)), {steady}).notes, "drift"));
