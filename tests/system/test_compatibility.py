@@ -9,6 +9,7 @@ from harness import SOURCE, Sandbox, catalog
 RECORDED_RUN = SOURCE / "examples" / "h100-run"
 FORMAT_1 = Path(__file__).parent / "format-1"
 FORMAT_2 = Path(__file__).parent / "format-2"
+FORMAT_3 = Path(__file__).parent / "format-3"
 
 
 def test_results_of_format_1_open_whole(box: Sandbox) -> None:
@@ -44,6 +45,24 @@ def test_results_and_a_calibration_of_format_2_open_whole(box: Sandbox) -> None:
     assert run.ratio("zero-copy/explicit")["margin"] == pytest.approx(0.0573, abs=0.0001)
     assert "outside in 1 of 3 processes" in run.ratio("mapped-once/copied-once")["note"]
     assert "kept as a fixture" in run.out and "2027-03-31" in run.out
+
+
+def test_a_calibration_of_format_3_opens_whole(box: Sandbox) -> None:
+    """The calibration of format 2, calibrated again from its run, with one more acceptance."""
+    run = box.umgate("check", FORMAT_2 / "h200-run", "--strict", thresholds=FORMAT_3, format="json")
+    assert (run.code, run.ratio("pinned-in/explicit")["margin"]) == (0, pytest.approx(0.03, 0.01))
+    assert run.ratio("zero-copy/explicit")["bound"]["basis"] == "accepted"
+    # Both times are within the margin of the present baseline, and one is past that of the first.
+    for milliseconds, code in ((1.90, 0), (1.94, 1)):
+        times = box.table("times.json", {"pinned-both": milliseconds, "pinned-in": 1.6})
+        assert box.umgate("check", times, thresholds=FORMAT_3 / "calibration.toml").code == code
+
+
+def test_a_calibration_of_format_1_is_carried_into_format_3(box: Sandbox) -> None:
+    file = shutil.copy(FORMAT_1 / "calibration.toml", box.folder)
+    assert box.umgate("calibrate", RECORDED_RUN, "--output", file).code == 0
+    assert "format = 3\n" in Path(file).read_text()
+    assert box.umgate("check", RECORDED_RUN, require="calibration", thresholds=file).code == 0
 
 
 def test_a_kept_verdict_of_format_1_holds_its_bounds(box: Sandbox) -> None:
