@@ -1,5 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include <umgate/error.hpp>
 
 #include "cli/command.hpp"
@@ -10,12 +14,13 @@
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
 #include "judge/imported_arms.hpp"
+#include "publish/edition.hpp"
 #include "publish/lesson_figure.hpp"
-#include "publish/lesson_table.hpp"
-#include "publish/markers.hpp"
-#include "publish/recheck_document.hpp"
+#include "publish/recheck.hpp"
 #include "report/anonymize.hpp"
 #include "report/scope.hpp"
+#include "report/sections.hpp"
+#include "report/text/markdown_printer.hpp"
 #include "report/text/terminal.hpp"
 #include "report/text/text_printer.hpp"
 #include "results/run_finder.hpp"
@@ -27,29 +32,35 @@ namespace {
 struct PublishOptions : CommonOptions {
   std::optional<fs::path> into;
   std::string name;
+  Words rows;
+  Words columns;
   std::optional<fs::path> figure;
   bool replace = false;
   bool check = false;
   std::optional<double> tolerance;
+  std::optional<double> time_tolerance;
+  std::string format;
 
   void bind(OptionList& list) {
     list.text("into", "FILE.md", into,
               "the file with the markers; without it, the table is printed");
     list.text("name", "NAME", name, "which table, on a page that has several");
+    list.list("rows", "NAMES", rows,
+              "the times, ratios and attributes to show from now on, or 'usual'", ",");
+    list.list("column", "LABEL", columns, "the column that a RESULT is for; give one for each");
     list.text("figure", "FILE.svg", figure,
               "also draw the times as bars, and show them by the table");
     list.flag("replace", replace,
-              "write even over another GPU's table, or over a figure of your own");
+              "write even over another GPU's values, or over a figure of your own");
     list.flag("check", check,
-              "change nothing, and fail if the table was edited or no longer holds");
+              "change nothing, and fail if a printed value was edited or no longer holds");
     list.fraction("tolerance", tolerance, {0.001, 0.99},
-                  "how far a ratio may move (default: the marker's, or 0.30)");
+                  "how far a ratio may move (default: the marker's, or 30%)");
+    list.fraction("time-tolerance", time_tolerance, {0.001, 0.99},
+                  "how far a time may move (default: the marker's, or 40%)");
+    list.text("format", "NAME", format, "for --check: text, markdown or json");
   }
 };
-
-// Two runs on one model of GPU gave 88 and 105 for cold/prefetched, and a lesson takes those as
-// agreeing.
-constexpr double lesson_tolerance = 0.30;
 
 constexpr std::size_t figure_limit = 16U << 20U;
 
@@ -68,12 +79,49 @@ std::vector<Import> imported_results(const JudgedRun& chosen, const PublishOptio
 
 void check_publish_options(const PublishOptions& options) {
   if (options.check && !options.into) throw InputError("--check needs --into FILE.md");
-  if (options.check && (options.figure || options.replace)) {
-    throw InputError("--check writes nothing, so it takes neither --figure nor --replace");
+  if (options.check && (options.figure || options.replace || !options.rows.empty())) {
+    throw InputError("--check writes nothing, so it takes no --figure, --replace or --rows");
   }
   if (!options.name.empty() && !is_table_name(options.name)) {
     throw InputError("--name: a table's name is letters and digits, joined by '-', '_' or '.'");
   }
+  // The first releases took any format here, so one that does not apply is no error.
+  const Words formats = options.check ? Words{"text", "markdown", "json"} : Words{"markdown"};
+  if (!options.format.empty() && std::ranges::count(formats, options.format) == 0) {
+    warn(
+        fmt::format("warning: --format {} is ignored, since this writes only {}; 'umgate report' "
+                    "has other formats",
+                    options.format, join(formats)));
+  }
+}
+
+// One run for each operand, in their order. Files that make up one run count as one operand.
+std::vector<JudgedRun> newest_of_each_operand(const PublishOptions& options) {
+  std::map<std::ptrdiff_t, std::vector<JudgedRun>> groups;
+  std::set<std::pair<fs::path, std::string>> seen;
+  for (JudgedRun& run : judge_operands(judge_from(options), options)) {
+    // A shell's wildcard names the newest run a second time, as `latest`.
+    if (!seen.insert({fs::weakly_canonical(run.path), run.date}).second) continue;
+    const auto operand = std::ranges::find_if(options.operands, [&](const std::string& word) {
+      return (run.path / "").string().starts_with((fs::path(word) / "").string());
+    });
+    groups[operand - options.operands.begin()].push_back(std::move(run));
+  }
+  std::vector<JudgedRun> chosen;
+  for (auto& group : groups) {
+    const std::size_t count = group.second.size();
+    chosen.push_back(run_to_publish(std::move(group.second)));
+    if (count == 1) continue;
+    warn(fmt::format("note: {} is the newest of {} runs, and the others are left out",
+                     chosen.back().path.string(), count));
+  }
+  const std::set<std::string> labels(options.columns.begin(), options.columns.end());
+  if (!labels.empty() &&
+      (labels.size() != chosen.size() || options.columns.size() != chosen.size())) {
+    throw InputError(fmt::format("give no --column, or a different one for each of the {}",
+                                 counted(chosen.size(), "run")));
+  }
+  return chosen;
 }
 
 // The exit code, if the run may be neither published nor held against a table.
@@ -82,11 +130,14 @@ std::optional<int> refusal_of(const JudgedRun& run, bool check) {
     throw InputError(run.path.string() + ": is simulated, and so has no figure to publish");
   }
   const std::string refused = check ? "not checked: " : "not published: ";
-  if (const auto problem = unfit(run)) {
+  const bool has_gpu = run.facts.contains(fact::gpu_name);
+  // A check fails with a run that failed, but goes on to show which of the lesson's values moved.
+  if (const auto problem = unfit(run);
+      problem && !(check && has_gpu && problem->verdict == Verdict::fail)) {
     warn(refused + problem->text);
     return exit_code(problem->verdict);
   }
-  if (run.facts.contains(fact::gpu_name)) return std::nullopt;
+  if (has_gpu) return std::nullopt;
   if (run.verdict != Verdict::skipped) {
     throw InputError(run.path.string() + ": names no GPU; give --gpu NAME");
   }
@@ -95,125 +146,134 @@ std::optional<int> refusal_of(const JudgedRun& run, bool check) {
   return exit_code(check ? Verdict::fail : Verdict::skipped);
 }
 
-int check_table(const MarkedTable& table, const JudgedRun& run, const PublishOptions& options) {
-  Published published = table.published.value_or(Published());
-  if (published.ratios.empty()) {
-    throw InputError(table.place + ": no ratio is published there, so there is nothing to check");
-  }
+// The table as the options ask for it, before any run is put into it.
+MarkedTable with_options(MarkedTable table, const PublishOptions& options) {
+  Published& published = table.published;
   published.tolerance = options.tolerance.value_or(published.tolerance);
-  const fs::path figure = options.into.value().parent_path() / published.figure;
-  const std::string figure_digest =
-      fs::is_regular_file(figure) ? digest_of(read_file(figure, figure_limit)) : "";
-  const Recheck result = recheck(published, table.digest, figure_digest, run);
-  const View view = view_from(options);
-  print(document_text(recheck_document(result, published, run, view), view));
-  return exit_code(result.verdict);
+  published.time_tolerance = options.time_tolerance.value_or(published.time_tolerance);
+  if (!options.rows.empty()) published.rows = options.rows;
+  if (options.rows == Words{"usual"}) published.rows.clear();
+  if (options.figure) {
+    const fs::path folder = fs::absolute(options.into.value_or("page")).parent_path();
+    published.figure = fs::proximate(fs::absolute(*options.figure), folder).generic_string();
+  }
+  return table;
 }
 
-// Returns what to tell the user. It checks all that it can before it writes.
-std::string write_figure(const Lesson& lesson, const fs::path& path, bool replace) {
-  if (!has_extension(path, ".svg")) throw InputError(path.string() + ": a figure is an .svg file");
-  if (lesson.groups.empty()) {
-    throw InputError(path.string() +
-                     ": the run timed nothing to draw; under WSL, run with --time-limited");
+fs::path figure_path(const MarkedTable& table, const PublishOptions& options) {
+  return options.figure.value_or(options.into.value_or("").parent_path() / table.published.figure);
+}
+
+int check_table(const MarkedPage& page, const std::vector<LessonSource>& sources,
+                const PublishOptions& options) {
+  const MarkedTable table = with_options(page.table(options.name), options);
+  const std::vector<Column> runs = columns_to_check(table, sources);
+  const fs::path figure = figure_path(table, options);
+  Recheck result = recheck_table(
+      table, runs, fs::is_regular_file(figure) ? digest_of(read_file(figure, figure_limit)) : "");
+  for (const MarkedTable& other : page.tables()) {
+    if (other.name != table.name) result.unchecked.push_back("the table at " + other.place);
   }
-  if (!replace && fs::exists(path) && !is_own_figure(read_file(path, figure_limit))) {
-    throw InputError(path.string() + ": umgate did not draw this; give --replace to draw over it");
+  for (const LessonSource& source : sources) {
+    if (const auto problem = unfit(source.run)) result.problems.push_back(*problem);
+  }
+  const View view = view_from(options);
+  Document document = recheck_document(result, table.published, runs);
+  for (const LessonSource& source : sources) {
+    document.details.push_back(terms_section(source.run.coverage, view));
+  }
+  if (options.format == "json") {
+    print(recheck_json(result, table.published));
+  } else {
+    print((options.format == "markdown" ? document_markdown : document_text)(document, view));
+  }
+  return exit_code(result.verdict());
+}
+
+void write_figure(const fs::path& path, const std::string& svg, const PublishOptions& options) {
+  if (svg.empty() && !options.figure) return;
+  const auto refuse = [&](const char* cause) { throw InputError(path.string() + ": " + cause); };
+  if (svg.empty()) refuse("the table has no time to draw; under WSL, run with --time-limited");
+  if (!has_extension(path, ".svg")) refuse("a figure is an .svg file");
+  if (!options.replace && fs::exists(path) && !is_own_figure(read_file(path, figure_limit))) {
+    refuse("umgate did not draw this; give --replace to draw over it");
   }
   fs::create_directories(fs::absolute(path).parent_path());
-  replace_file(path, lesson_svg(lesson));
-  return inert("wrote " + path.string()) + '\n';
+  replace_file(path, svg);
 }
 
-// A figure that the table has already is drawn again, so that it never shows older times.
-std::string figure_of(const MarkedPage& page, const MarkedTable& table, const fs::path& folder,
-                      const PublishOptions& options) {
-  std::string figure = table.published ? table.published->figure : "";
-  if (options.figure)
-    figure = fs::proximate(fs::absolute(*options.figure), folder).generic_string();
+// Returns the page's new text, and sets `news` to what to tell the user once that is written.
+std::string republished(const MarkedPage& page, const std::vector<LessonSource>& sources,
+                        const PublishOptions& options, Words& news) {
+  const MarkedTable& before = page.table(options.name);
+  const MarkedTable table = with_options(before, options);
+  const std::string& figure = table.published.figure;
   for (const MarkedTable& other : page.tables()) {
-    if (figure.empty() || &other == &table || !other.published) continue;
-    if (other.published->figure != figure) continue;
+    if (&other == &before || figure.empty() || other.published.figure != figure) continue;
     throw InputError(fmt::format("{}: that table has the figure {} already; give another --figure",
                                  other.place, figure));
   }
-  return figure;
+  const Edition edition = next_edition(table, sources, options.replace);
+  const MarkedPage next = page.with(before, edition.block);
+  const MarkedTable& after = next.table(options.name);
+  write_figure(figure_path(table, options), edition.svg, options);
+
+  news = moves_between(before, after);
+  for (const Quote& quote : after.quotes) {
+    if (!quoted_value(after.published, quote).empty()) continue;
+    news.push_back(fmt::format("waiting: {} stays as it is until column '{}' is published with {}",
+                               quote.place, quote.column, quote.row));
+  }
+  if (!edition.svg.empty()) news.push_back("wrote " + figure_path(table, options).string());
+  const auto& columns = after.published.columns;
+  news.push_back(
+      fmt::format("wrote {}: {} and {}{}", after.place, counted(columns.size(), "column"),
+                  counted(after.quotes.size(), "quoted value"),
+                  std::ranges::any_of(columns, &Column::simulated) ? ", simulated" : ""));
+  return next.text();
 }
 
-void warn_of_dropped_ratios(const Published& earlier, const Published& next) {
-  std::vector<std::string> dropped;
-  for (const auto& ratio : earlier.ratios) {
-    if (!next.ratios.contains(ratio.first)) dropped.push_back(ratio.first);
+void publish_table(const std::vector<LessonSource>& sources, const PublishOptions& options) {
+  if (const auto& path = options.into) {
+    Words news;
+    change_file(*path, [&](const std::string& text) {
+      return republished(MarkedPage(text, *path), sources, options, news);
+    });
+    for (const std::string& line : news) print(inert(line) + '\n');
+    return;
   }
-  if (dropped.empty()) return;
-  warn("warning: this run did not measure these, so the table no longer has them: " +
-       join(dropped));
-}
-
-void write_table(const MarkedPage& page, const MarkedTable& table, const Lesson& lesson,
-                 const fs::path& path, const PublishOptions& options) {
-  const auto& earlier = table.published;
-  Published published = record_of(
-      lesson, options.tolerance.value_or(earlier ? earlier->tolerance : lesson_tolerance));
-  const auto loss = earlier ? loss_by_replacing(*earlier, published) : std::nullopt;
-  if (loss && !options.replace) {
-    throw InputError(
-        fmt::format("{}: {}. Give this run a table of its own with --name, or write over that one "
-                    "with --replace",
-                    table.place, *loss));
-  }
-  const fs::path folder = fs::absolute(path).parent_path();
-  // A table that replaces another and has no times cannot keep that one's figure.
-  if (options.figure || !lesson.groups.empty())
-    published.figure = figure_of(page, table, folder, options);
-  const std::string drawn =
-      published.figure.empty()
-          ? ""
-          : write_figure(lesson, options.figure.value_or(path.parent_path() / published.figure),
-                         options.replace);
-  if (!drawn.empty()) published.figure_digest = digest_of(lesson_svg(lesson));
-  replace_file(path, page.with(table, marked_block(table.name, published,
-                                                   lesson_markdown(lesson, published.figure))));
-  if (earlier) warn_of_dropped_ratios(*earlier, published);
-  print(drawn +
-        inert(fmt::format("wrote {}: {}{}", table.place, counted(published.ratios.size(), "ratio"),
-                          lesson.simulated ? ", simulated" : "")) +
-        '\n');
-}
-
-void print_table(const Lesson& lesson, const PublishOptions& options) {
-  Published published = record_of(lesson, options.tolerance.value_or(lesson_tolerance));
-  if (options.figure) {
-    write_figure(lesson, *options.figure, options.replace);
-    published.figure = options.figure->generic_string();
-    published.figure_digest = digest_of(lesson_svg(lesson));
-  }
-  print(marked_block(options.name, published, lesson_markdown(lesson, published.figure)) + '\n');
+  const MarkedTable table = with_options({options.name, "--rows"}, options);
+  const Edition edition = next_edition(table, sources, options.replace);
+  write_figure(figure_path(table, options), edition.svg, options);
+  print(edition.block + '\n');
 }
 
 int execute_publish(const PublishOptions& options) {
   check_publish_options(options);
+  // A fault in the page is reported before any in the runs.
   const auto page = options.into ? std::optional(MarkedPage::read(*options.into)) : std::nullopt;
-  const MarkedTable* table = page ? &page->table(options.name) : nullptr;
-  std::vector<JudgedRun> chosen = {run_to_publish(judge_operands(judge_from(options), options))};
-  if (!options.rejudge) note_graver_kept_verdicts(chosen);
-  const JudgedRun& run = chosen.front();
-  if (const auto code = refusal_of(run, options.check)) return *code;
-  const auto imported = imported_results(run, options);
-  if (options.anonymous) anonymize(chosen);
-  // A typed row that is misspelt would otherwise be left out of the table without a word.
-  if (!imported.empty()) {
-    for (const auto& note : run.notes) warn("note: " + note);
+  std::vector<JudgedRun> runs = newest_of_each_operand(options);
+  if (!options.rejudge) note_graver_kept_verdicts(runs);
+  std::vector<LessonSource> sources;
+  for (const JudgedRun& run : runs) {
+    if (const auto code = refusal_of(run, options.check)) return *code;
+    sources.push_back({{},
+                       imported_results(run, options),
+                       options.columns.empty() ? "" : options.columns[sources.size()]});
   }
-  if (!page) {
-    print_table(lesson_from(run, imported), options);
-  } else if (options.check) {
-    return check_table(*table, run, options);
-  } else {
-    write_table(*page, *table, lesson_from(run, imported), options.into.value(), options);
+  if (options.anonymous) anonymize(runs);
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    sources[index].run = runs[index];
+    // A typed row that is misspelt would otherwise be left out of the table without a word.
+    if (sources[index].imported.empty()) continue;
+    for (const auto& note : runs[index].notes) warn("note: " + note);
   }
-  // The run may have passed only because of these, and the table does not show them.
-  for (const auto& term : terms_of(run.coverage, view_from(options))) warn(term);
+  if (page && options.check) return check_table(*page, sources, options);
+  publish_table(sources, options);
+  // A run may have passed only because of these, and the table does not show them.
+  for (const JudgedRun& run : runs) {
+    for (const auto& term : terms_of(run.coverage, view_from(options))) warn(term);
+  }
   return 0;
 }
 

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include <umgate/error.hpp>
 
+#include "judge/outcome.hpp"
 #include "support/formatting.hpp"
-#include "support/sizes.hpp"
 
 namespace umgate {
 namespace {
@@ -20,100 +19,117 @@ void require_one_gpu(const std::vector<JudgedRun>& runs, const char* key) {
     if (first == nullptr) first = &run;
     if (run.facts.at(key) == first->facts.at(key)) continue;
     throw InputError(fmt::format(
-        "{} and {} are of different GPUs ('{}' and '{}'); name the results of one",
+        "{} and {} are of different GPUs ('{}' and '{}'); name the results of each",
         first->path.string(), run.path.string(), first->facts.at(key), run.facts.at(key)));
   }
 }
 
-std::string other_gpu_text(const std::string& published, const std::string& measured) {
-  return fmt::format("the table is of a {}, and this run is of a {}", published, measured);
+// A ratio or a time in seconds as it is printed, with its interval where that is known.
+std::optional<Estimate> number_of(const Column& column, const std::string& row) {
+  Estimate number = column.estimates.contains(row) ? column.estimates.at(row) : Estimate();
+  if (!column.ratios.contains(row) && !column.times.contains(row)) return std::nullopt;
+  number.value = column.ratios.contains(row) ? column.ratios.at(row) : column.times.at(row) / 1e3;
+  return number;
 }
 
-void recheck_ratio(const Published& published, const std::string& id, const JudgedRun& run,
-                   Recheck& result) {
-  const double was = published.ratios.at(id);
-  const JudgedRatio* ratio = measured_ratio(run, id, published.size);
-  if (ratio == nullptr) {
-    result.ratios.push_back({id, was, std::nullopt, Verdict::not_measured});
-    result.problems.push_back(
-        {Verdict::fail,
-         fmt::format("{} was published, and this run did not measure it at {}", id,
-                     size_text(published.size)),
-         id});
-    return;
-  }
-  const double change = ratio->estimate.value / was - 1;
-  const bool holds = std::abs(change) <= published.tolerance;
-  result.ratios.push_back({id, was, ratio->estimate, holds ? Verdict::pass : Verdict::fail});
-  if (holds) return;
-  result.problems.push_back(
-      {Verdict::fail,
-       fmt::format("{} no longer holds: published as {}, now {} ({:+.1f}%)", id, number_text(was),
-                   number_text(ratio->estimate.value), 100 * change),
-       id});
+// A published value is a limit on both sides, since a gain makes a lesson as untrue as a loss.
+Verdict verdict_on(const Estimate& now, double published, double tolerance) {
+  const Bound bound{"", Limit{{published * (1 - tolerance), published * (1 + tolerance)}}};
+  Measurement seen;
+  seen.estimate = now;
+  return outcome_of(standings_of({}, {seen}, bound, {}), Evidence::runs).verdict;
 }
 
 }  // namespace
+
+std::string Column::text_of(const std::string& row) const {
+  if (ratios.contains(row)) return number_text(ratios.at(row));
+  if (times.contains(row)) return time_text(times.at(row) / 1e3);
+  if (attributes.contains(row)) return attributes.at(row);
+  if (about.contains(row)) return about.at(row);
+  return row == "gpu" ? gpu : "";
+}
+
+std::optional<std::size_t> Published::column_named(const std::string& name) const {
+  std::optional<std::size_t> numbered;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    if (columns[index].label == name) return index;
+    if (std::to_string(index + 1) == name) numbered = index;
+  }
+  return numbered;
+}
+
+std::string Published::heading_of(std::size_t column) const {
+  const Column& own = columns.at(column);
+  if (!own.label.empty()) return own.label;
+  const bool alone = std::ranges::count(columns, own.gpu, &Column::gpu) == 1;
+  return alone ? own.gpu : fmt::format("{} ({})", own.gpu, column + 1);
+}
 
 JudgedRun run_to_publish(std::vector<JudgedRun> runs) {
   std::ranges::stable_sort(runs, std::greater(), &JudgedRun::date);
   require_one_gpu(runs, fact::gpu_name);
   require_one_gpu(runs, fact::gpu_uuid);
   if (runs.size() > 1 && (runs.back().date.empty() || runs[0].date == runs[1].date)) {
-    throw InputError(fmt::format("the dates of {} and {} do not tell which is newer; name one run",
+    throw InputError(fmt::format("the dates of {} and {} do not tell which is newer; name each run",
                                  runs[0].path.string(),
                                  (runs.back().date.empty() ? runs.back() : runs[1]).path.string()));
   }
   return std::move(runs.at(0));
 }
 
-const JudgedRatio* measured_ratio(const JudgedRun& run, std::string_view id, std::size_t size) {
-  for (const auto& scenario : run.scenarios) {
-    if (scenario.sized && !same_size(scenario.size, size)) continue;
-    for (const auto& ratio : scenario.ratios) {
-      if (ratio.id == id && ratio.measured()) return &ratio;
+std::vector<std::optional<std::size_t>> columns_for(const Published& published,
+                                                    const std::vector<Column>& runs) {
+  std::vector<std::optional<std::size_t>> found;
+  found.reserve(runs.size());
+  for (const Column& run : runs) {
+    const auto alike = [&](const Column& other) { return same_gpu(other.gpu, run.gpu); };
+    std::optional<std::size_t> place;
+    if (!run.label.empty()) place = published.column_named(run.label);
+    // Where a model has more columns than runs, its first ones are of earlier terms, and stay.
+    auto spare =
+        std::ranges::count_if(published.columns, alike) - std::ranges::count_if(runs, alike);
+    for (std::size_t index = 0; index < published.columns.size(); ++index) {
+      if (place || !run.label.empty() || !alike(published.columns[index])) continue;
+      if (spare-- <= 0 && std::ranges::count(found, std::optional(index)) == 0) place = index;
     }
+    found.push_back(place);
   }
-  return nullptr;
+  return found;
 }
 
-Recheck recheck(const Published& published, const std::string& digest,
-                const std::string& figure_digest, const JudgedRun& run) {
-  Recheck result;
-  const std::string gpu = value_of(run.facts, fact::gpu_name);
-  if (!same_gpu(gpu, published.gpu)) {
-    result.problems.push_back({Verdict::fail, other_gpu_text(published.gpu, gpu)});
+std::optional<std::string> mismatch_of(const Column& then, const Column& now) {
+  if (!same_gpu(then.gpu, now.gpu)) {
+    return fmt::format("the table is of a {}, and this run is of a {}", then.gpu, now.gpu);
   }
-  if (published.simulated != run.simulated) {
-    result.problems.push_back({Verdict::fail, "of the table and this run, only one is simulated"});
-  }
-  if (result.problems.empty()) {
-    for (const auto& ratio : published.ratios) recheck_ratio(published, ratio.first, run, result);
-  }
-  if (published.digest.empty()) {
-    result.notes.emplace_back(
-        "this marker cannot show whether the visible table was edited; publish again to get one "
-        "that can");
-  } else if (published.digest != digest) {
-    result.problems.push_back(
-        {Verdict::fail,
-         "the visible table was edited after it was published; publish it again, and keep your own "
-         "words outside the markers"});
-  }
-  if (!published.figure_digest.empty() && published.figure_digest != figure_digest) {
-    result.problems.push_back(
-        {Verdict::fail, fmt::format("the figure {} {}; publish again", published.figure,
-                                    figure_digest.empty() ? "is missing" : "was edited")});
-  }
-  if (!result.problems.empty()) result.verdict = Verdict::fail;
-  return result;
+  if (then.simulated != now.simulated) return "of the table and this run, only one is simulated";
+  return std::nullopt;
 }
 
-std::optional<std::string> loss_by_replacing(const Published& earlier, const Published& next) {
+std::vector<RecheckedRow> recheck(const Published& published, std::size_t column, const Column& now,
+                                  const std::vector<std::string>& rows) {
+  const Column& then = published.columns.at(column);
+  std::vector<RecheckedRow> checked;
+  for (const std::string& name : rows) {
+    const auto was = number_of(then, name);
+    if (!was && !then.attributes.contains(name)) continue;
+    RecheckedRow row{name, then.text_of(name), now.text_of(name), {}, Verdict::fail, column};
+    if (const auto is = number_of(now, name); was && is) {
+      row.change = is->value / was->value - 1;
+      row.verdict =
+          verdict_on(*is, was->value,
+                     then.ratios.contains(name) ? published.tolerance : published.time_tolerance);
+    } else if (row.then == row.now) {
+      row.verdict = Verdict::pass;
+    }
+    checked.push_back(std::move(row));
+  }
+  return checked;
+}
+
+std::optional<std::string> loss_by_replacing(const Column& earlier, const Column& next) {
   if (earlier.simulated && !next.simulated) return std::nullopt;
-  if (!same_gpu(earlier.gpu, next.gpu)) return other_gpu_text(earlier.gpu, next.gpu);
-  if (next.simulated && !earlier.simulated)
-    return "the table was measured, and this run is simulated";
+  if (auto mismatch = mismatch_of(earlier, next)) return mismatch;
   const bool shares_a_ratio = std::ranges::any_of(
       earlier.ratios, [&](const auto& ratio) { return next.ratios.contains(ratio.first); });
   if (earlier.ratios.empty() || shares_a_ratio) return std::nullopt;

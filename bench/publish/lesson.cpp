@@ -9,6 +9,7 @@
 
 #include <umgate/error.hpp>
 
+#include "report/labels.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 
@@ -28,8 +29,6 @@ struct GroupSource {
   std::vector<const char*> ratios;
 };
 
-// The link's two ratios tie the rest to the hardware. Without them every row could double and no
-// ratio would move.
 const std::vector<GroupSource> usual_groups = {
     {"Vector add: where the pages are at the launch",
      {{"explicit", "resident", "cudaMalloc, on the GPU"},
@@ -63,27 +62,27 @@ const std::vector<GroupSource> limited_groups = {
       {"launch-4096-touched", "launch-overhead", "after the host touched 4,096 managed pages"}},
      {"launch-4096-idle/launch", "launch-64-touched/launch", "launch-4096-touched/launch"}}};
 
-using Scenarios = std::vector<const JudgedScenario*>;
-
-Scenarios scenarios_shown(const JudgedRun& run, const std::vector<GroupSource>& groups) {
-  // No row comes from this one by preference, but one of the ratios does.
-  std::set<std::string> names = {"prefetched"};
-  for (const GroupSource& group : groups) {
-    for (const RowSource& row : group.rows) names.insert(row.scenario);
-  }
-  Scenarios shown;
-  for (const auto& scenario : run.scenarios) {
-    if (names.contains(scenario.name)) shown.push_back(&scenario);
-  }
-  return shown;
+std::vector<GroupSource> groups_for(bool limited) {
+  std::vector<GroupSource> groups = usual_groups;
+  if (limited) groups.insert(groups.end(), limited_groups.begin(), limited_groups.end());
+  return groups;
 }
 
-std::size_t size_to_show(const JudgedRun& run, const Scenarios& scenarios) {
+RowSource source_of(const std::string& arm) {
+  for (const GroupSource& group : groups_for(true)) {
+    for (const RowSource& row : group.rows) {
+      if (arm == row.arm) return row;
+    }
+  }
+  return {"", "", ""};
+}
+
+std::size_t size_to_show(const JudgedRun& run) {
   std::set<std::size_t> sizes;
-  for (const JudgedScenario* scenario : scenarios) {
-    if (!scenario->sized) continue;
-    if (same_size(scenario->size, default_size)) return scenario->size;
-    sizes.insert(scenario->size);
+  for (const JudgedScenario& scenario : run.scenarios) {
+    if (!scenario.sized) continue;
+    if (same_size(scenario.size, default_size)) return scenario.size;
+    sizes.insert(scenario.size);
   }
   if (sizes.size() > 1) {
     throw InputError(run.path.string() +
@@ -92,97 +91,132 @@ std::size_t size_to_show(const JudgedRun& run, const Scenarios& scenarios) {
   return sizes.empty() ? default_size : *sizes.begin();
 }
 
-std::optional<Estimate> measured_time(const RowSource& row, const Scenarios& scenarios) {
-  std::optional<Estimate> found;
-  for (const JudgedScenario* scenario : scenarios) {
-    for (const auto& ratio : scenario->ratios) {
-      for (const JudgedArm* arm : {&ratio.numerator, &ratio.denominator}) {
-        if (!ratio.measured() || arm->name != row.arm) continue;
-        if (!found || scenario->name == row.scenario) found = arm->seconds;
-      }
-    }
-  }
-  return found;
-}
-
 // As in the judge, letter case and spaces at the ends of a typed name do not count.
-std::optional<Estimate> typed_time(const RowSource& row, const std::vector<Import>& imported) {
-  const std::string full_name = fmt::format("{}:{}", row.scenario, row.arm);
+std::optional<Estimate> typed_time(const std::string& arm, const std::vector<Import>& imported) {
+  const std::string full_name = fmt::format("{}:{}", source_of(arm).scenario, arm);
   std::vector<double> samples;
   for (const Import& file : imported) {
     for (const Entry& entry : file.entries) {
       const std::string name = boost::trim_copy(entry.name);
-      if (entry.error || !(boost::iequals(name, row.arm) || boost::iequals(name, full_name)))
-        continue;
+      if (entry.error || !(boost::iequals(name, arm) || boost::iequals(name, full_name))) continue;
       samples.push_back(checked_seconds(entry, file.path));
     }
   }
   return samples.empty() ? std::nullopt : std::optional(sequential_median(samples));
 }
 
-void add_group(Lesson& lesson, const GroupSource& source, const JudgedRun& run,
-               const Scenarios& scenarios, const std::vector<Import>& imported) {
-  LessonGroup group{source.heading, {}};
-  for (const RowSource& row : source.rows) {
-    auto time = measured_time(row, scenarios);
-    if (!time) time = typed_time(row, imported);
-    const bool skipped = std::ranges::any_of(scenarios, [&](const JudgedScenario* scenario) {
-      return scenario->name == row.scenario && scenario->verdict == Verdict::skipped;
-    });
-    if (time) {
-      group.times.push_back({row.arm, row.words, *time});
-    } else if (!skipped) {
-      lesson.absent.emplace_back(row.arm);
+// Numbers are recorded as printed, so that what is checked is what a reader sees.
+void add_row(Lesson& lesson, const std::string& name, const std::vector<JudgedScenario>& scenarios,
+             const std::vector<Import>& imported) {
+  std::optional<Estimate> time;
+  for (const JudgedScenario& scenario : scenarios) {
+    for (const JudgedRatio& ratio : scenario.ratios) {
+      if (!ratio.measured()) continue;
+      if (ratio.id == name) {
+        lesson.column.estimates[name] = ratio.estimate;
+        lesson.column.ratios[name] = std::stod(number_text(ratio.estimate.value));
+        return;
+      }
+      for (const JudgedArm* arm : {&ratio.numerator, &ratio.denominator}) {
+        if (arm->name == name && (!time || scenario.name == source_of(name).scenario)) {
+          time = arm->seconds;
+        }
+      }
     }
   }
-  if (!group.times.empty()) lesson.groups.push_back(std::move(group));
-  for (const char* id : source.ratios) {
-    if (const JudgedRatio* ratio = measured_ratio(run, id, lesson.size)) {
-      lesson.ratios.emplace_back(id, ratio->estimate);
+  if (!time) time = typed_time(name, imported);
+  if (!time) return;
+  lesson.column.estimates[name] = *time;
+  lesson.column.times[name] = std::stod(milliseconds_text(time->value));
+}
+
+// The host's name and the GPU's UUID are left out, since a lesson is public.
+Column column_without_rows(const JudgedRun& run, std::size_t size) {
+  Column column{"", value_of(run.facts, fact::gpu_name), size, run.simulated};
+  for (const auto& [name, value] : attributes(run.facts)) column.attributes[name] = value;
+  if (!column.attributes.empty()) column.attributes["paradigm"] = stated(run.facts, fact::paradigm);
+  for (const JudgedScenario& scenario : run.scenarios) {
+    if (scenario.name == correctness_row && scenario.verdict == Verdict::pass) {
+      column.attributes[correctness_row] = "pass";
     }
   }
+  column.about = {{"date", run.date.substr(0, 10)},
+                  {"driver", driver_name(run.facts)},
+                  {"toolkit", value_of(run.facts, fact::toolkit)},
+                  {"kernel", value_of(run.facts, fact::kernel)},
+                  {"iommu", value_of(run.facts, fact::iommu)},
+                  {"link", value_of(run.facts, fact::link_best)}};
+  std::erase_if(column.about,
+                [](const auto& entry) { return entry.second.empty() || entry.second == unknown; });
+  return column;
 }
 
 }  // namespace
 
-Lesson lesson_from(const JudgedRun& run, const std::vector<Import>& imported) {
-  std::vector<GroupSource> groups = usual_groups;
-  if (value_of(run.facts, fact::concurrent) == "0") {
-    groups.insert(groups.end(), limited_groups.begin(), limited_groups.end());
-  }
-  Scenarios scenarios = scenarios_shown(run, groups);
-  Lesson lesson;
-  lesson.facts = run.facts;
-  lesson.facts.erase(fact::host);
-  lesson.day = run.date.substr(0, 10);
-  lesson.simulated = run.simulated;
-  lesson.size = size_to_show(run, scenarios);
-  lesson.typed = !imported.empty();
-  std::erase_if(scenarios, [&](const JudgedScenario* scenario) {
-    return scenario->sized && scenario->size != lesson.size;
+std::string milliseconds_text(double seconds) {
+  return seconds < 1e-4 ? number_text(seconds * 1e3) : fmt::format("{:.3f}", seconds * 1e3);
+}
+
+std::string words_of(const std::string& row) { return source_of(row).words; }
+
+Lesson lesson_from(const JudgedRun& run, const std::vector<Import>& imported,
+                   const std::vector<std::string>& more_rows, std::optional<std::size_t> size) {
+  Lesson lesson{column_without_rows(run, size ? *size : size_to_show(run)), !imported.empty()};
+  std::vector<JudgedScenario> scenarios = run.scenarios;
+  std::erase_if(scenarios, [&](const JudgedScenario& scenario) {
+    return scenario.sized && !same_size(scenario.size, lesson.column.size);
   });
-  for (const GroupSource& group : groups) add_group(lesson, group, run, scenarios, imported);
-  for (const JudgedScenario* scenario : scenarios) {
-    if (scenario->verdict == Verdict::skipped)
-      add_once(lesson.skips[scenario->reason], scenario->name);
-  }
-  lesson.data_checked = std::ranges::any_of(run.scenarios, [](const JudgedScenario& scenario) {
-    return scenario.name == "correctness" && scenario.verdict == Verdict::pass;
-  });
-  if (lesson.groups.empty() && lesson.skips.empty()) {
-    throw InputError(run.path.string() + ": holds none of the lesson's rows; run ctest -L quick");
+  for (const std::string& name : more_rows) add_row(lesson, name, scenarios, imported);
+  for (const GroupSource& group : groups_for(value_of(run.facts, fact::concurrent) == "0")) {
+    for (const char* ratio : group.ratios) add_row(lesson, ratio, scenarios, imported);
+    for (const RowSource& row : group.rows) {
+      add_row(lesson, row.arm, scenarios, imported);
+      const auto own = std::ranges::find(scenarios, row.scenario, &JudgedScenario::name);
+      if (own != scenarios.end() && own->verdict == Verdict::skipped) {
+        add_once(lesson.skips[own->reason], own->name);
+      } else if (!lesson.column.estimates.contains(row.arm)) {
+        lesson.absent.emplace_back(row.arm);
+      }
+    }
   }
   return lesson;
 }
 
-Published record_of(const Lesson& lesson, double tolerance) {
-  Published published{
-      tolerance, value_of(lesson.facts, fact::gpu_name), lesson.size, lesson.simulated, {}};
-  // As printed, so that what is checked is what a reader sees.
-  for (const auto& [id, estimate] : lesson.ratios) {
-    published.ratios[id] = std::stod(number_text(estimate.value));
+std::vector<LessonSection> sections_of(const Published& published) {
+  if (!published.rows.empty()) return {{"Measured", published.rows}};
+  std::vector<LessonSection> sections = {
+      {"Attribute",
+       {"managedMemory", "concurrentManagedAccess", "pageableMemoryAccess",
+        "pageableMemoryAccessUsesHostPageTables", "paradigm"}}};
+  LessonSection ratios{"Ratio", {}};
+  for (const GroupSource& group : groups_for(true)) {
+    sections.push_back({group.heading, {}});
+    for (const RowSource& row : group.rows) sections.back().rows.emplace_back(row.arm);
+    ratios.rows.insert(ratios.rows.end(), group.ratios.begin(), group.ratios.end());
   }
-  return published;
+  sections.push_back(std::move(ratios));
+  for (LessonSection& section : sections) {
+    std::erase_if(section.rows, [&](const std::string& row) { return !has_row(published, row); });
+  }
+  std::erase_if(sections, [](const LessonSection& section) { return section.rows.empty(); });
+  return sections;
+}
+
+bool has_row(const Published& published, const std::string& row) {
+  return std::ranges::any_of(published.columns,
+                             [&](const Column& column) { return !column.text_of(row).empty(); });
+}
+
+bool claims_correctness(const Published& published) {
+  return published.rows.empty() && std::ranges::all_of(published.columns, [](const Column& column) {
+           return column.attributes.contains(correctness_row);
+         });
+}
+
+std::string machine_of(const Column& column) {
+  return machine_text({{fact::gpu_name, column.gpu},
+                       {fact::driver, column.text_of("driver")},
+                       {fact::toolkit, column.text_of("toolkit")}});
 }
 
 }  // namespace umgate

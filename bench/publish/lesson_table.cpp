@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/labels.hpp"
 #include "report/text/escape.hpp"
 #include "report/text/markdown_printer.hpp"
@@ -11,72 +13,101 @@
 namespace umgate {
 namespace {
 
-std::string milliseconds_text(double seconds) {
-  return seconds < 1e-4 ? number_text(seconds * 1e3) : fmt::format("{:.3f}", seconds * 1e3);
-}
-
-Table time_table(const LessonGroup& group) {
-  Table table{{group.heading, "name", ">ms", "99% interval", ">samples"}};
-  for (const auto& [arm, words, time] : group.times) {
-    const Interval span = time.span();
+// The rows of a usual section are all of one kind.
+Table detailed_table(const LessonSection& section, const Lesson& lesson) {
+  Table table{{section.heading, "value"}};
+  for (const std::string& row : section.rows) {
+    if (!lesson.column.estimates.contains(row)) {
+      table.rows.push_back({{row, lesson.column.text_of(row)}});
+      continue;
+    }
+    const Estimate& value = lesson.column.estimates.at(row);
+    const std::string samples = std::to_string(value.samples);
+    if (lesson.column.ratios.contains(row)) {
+      table.headings = {section.heading, ">value", "99% interval", ">samples"};
+      table.rows.push_back({{row, number_text(value.value), interval_text(value), samples}});
+      continue;
+    }
+    const auto [low, high] = value.span();
+    table.headings = {section.heading, "name", ">ms", "99% interval", ">samples"};
     table.rows.push_back(
-        {{words, arm, milliseconds_text(time.value),
-          time.interval ? milliseconds_text(span.low) + " to " + milliseconds_text(span.high) : "-",
-          std::to_string(time.samples)}});
+        {{words_of(row), row, milliseconds_text(value.value),
+          value.interval ? milliseconds_text(low) + " to " + milliseconds_text(high) : "-",
+          samples}});
   }
   return table;
 }
 
-Table lesson_ratio_table(const Lesson& lesson) {
-  Table table{{"Ratio", ">value", "99% interval", ">samples"}};
-  for (const auto& [id, estimate] : lesson.ratios) {
-    table.rows.push_back({{id, number_text(estimate.value), interval_text(estimate),
-                           std::to_string(estimate.samples)}});
+Table table_of_columns(const LessonSection& section, const Published& published) {
+  Table table{{section.heading}};
+  for (std::size_t index = 0; index < published.columns.size(); ++index) {
+    table.headings.push_back('>' + published.heading_of(index));
+  }
+  for (const std::string& row : section.rows) {
+    const std::string words = words_of(row);
+    table.rows.push_back({{words.empty() ? row : fmt::format("{}: {}", row, words)}});
+    for (const Column& column : published.columns) {
+      const std::string text = column.text_of(row);
+      table.rows.back().cells.push_back(text.empty() ? "-" : text);
+    }
   }
   return table;
 }
 
-Table attribute_table(const Facts& facts) {
-  Table table{{"Attribute", "value"}};
-  for (const auto& [name, value] : attributes(facts)) table.rows.push_back({{name, value}});
-  if (!table.rows.empty()) table.rows.push_back({{"paradigm", stated(facts, fact::paradigm)}});
-  return table;
+std::string origin_text(const std::string& heading, const Column& column) {
+  const std::string day = column.text_of("date");
+  return markdown(fmt::format("{}: {}{}.{}", heading, machine_of(column),
+                              column.simulated ? ", simulated" : "",
+                              day.empty() ? "" : " Measured on " + day + '.'));
 }
 
-std::string method_text(const Lesson& lesson) {
-  std::string text = fmt::format("Each buffer holds {} floats ({}). Times are medians.",
-                                 lesson.size / sizeof(float), size_text(lesson.size));
-  if (!lesson.typed) {
-    text +=
-        " A ratio is the median of its own rounds, so it can differ a little from the rows' "
-        "quotient.";
+std::vector<std::string> method_paragraphs(const Lesson& lesson) {
+  std::vector<std::string> paragraphs;
+  if (!lesson.column.estimates.empty()) {
+    const std::size_t size = lesson.column.size;
+    paragraphs.push_back(fmt::format(
+        "Each buffer holds {} floats ({}). Times are medians.{}{}", size / sizeof(float),
+        size_text(size),
+        lesson.typed ? ""
+                     : " A ratio is the median of its own rounds, so it can differ a little from "
+                       "the rows' quotient.",
+        lesson.absent.empty() ? "" : " Not measured: " + join(lesson.absent) + '.'));
   }
-  return lesson.absent.empty() ? text : text + " Not measured: " + join(lesson.absent) + '.';
+  for (const auto& [reason, names] : lesson.skips) {
+    paragraphs.push_back(
+        fmt::format("Timing was skipped for {}: {}.", join(names), markdown(reason)));
+  }
+  return paragraphs;
 }
 
 }  // namespace
 
-std::string lesson_markdown(const Lesson& lesson, const std::string& figure) {
+std::string lesson_markdown(const Published& published, const Lesson& newest) {
+  const auto& columns = published.columns;
+  const bool detailed = columns.size() == 1 && published.rows.empty();
   std::vector<std::string> blocks;
   const auto paragraph = [&](const std::string& text) { blocks.push_back(text + '\n'); };
-  const auto table = [&](const Table& content) {
-    if (!content.rows.empty()) blocks.push_back(table_markdown(content));
-  };
-  if (lesson.simulated) paragraph(fmt::format("**{}**", simulated_mark));
-  paragraph("GPU: " + markdown(machine_text(lesson.facts)) + '.' +
-            (lesson.day.empty() ? "" : " Measured on " + markdown(lesson.day) + '.'));
-  table(attribute_table(lesson.facts));
-  for (const LessonGroup& group : lesson.groups) table(time_table(group));
-  if (!figure.empty()) {
+  if (std::ranges::any_of(columns, &Column::simulated)) {
+    paragraph(fmt::format("**{}**", simulated_mark));
+  }
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    const Column& column = columns[index];
+    const bool alone = columns.size() == 1 && column.label.empty();
+    const std::string heading =
+        column.label.empty() ? fmt::format("Column {}", index + 1) : column.label;
+    paragraph(origin_text(alone ? "GPU" : heading, column) +
+              (detailed ? "" : fmt::format(" Buffers of {}.", size_text(column.size))));
+  }
+  for (const LessonSection& section : sections_of(published)) {
+    blocks.push_back(table_markdown(detailed ? detailed_table(section, newest)
+                                             : table_of_columns(section, published)));
+  }
+  if (!published.figure.empty()) {
     paragraph(fmt::format("![The times above, as bars on one scale]({})",
-                          percent_encoded(figure, "%#?:()<>\\&\"` \t\r\n")));
+                          percent_encoded(published.figure, "%#?:()<>\\&\"` \t\r\n")));
   }
-  table(lesson_ratio_table(lesson));
-  if (!lesson.groups.empty()) paragraph(method_text(lesson));
-  for (const auto& [reason, names] : lesson.skips) {
-    paragraph(fmt::format("Timing was skipped for {}: {}.", join(names), markdown(reason)));
-  }
-  if (lesson.data_checked) {
+  if (detailed) std::ranges::for_each(method_paragraphs(newest), paragraph);
+  if (claims_correctness(published)) {
     paragraph(
         "Managed and explicit results match the CPU at every element, and each other bit for bit.");
   }

@@ -6,7 +6,8 @@
 
 namespace umgate {
 
-/// The lesson's tables in Markdown. `figure` is the path of a figure to show under them, or empty.
-std::string lesson_markdown(const Lesson& lesson, const std::string& figure);
+/// The text between a table's markers. `newest` is of a run that has just been put into
+/// `published`. If it is the only column and the rows are the usual ones, its intervals are shown.
+std::string lesson_markdown(const Published& published, const Lesson& newest);
 
 }  // namespace umgate

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +10,8 @@
 
 #include <umgate/error.hpp>
 
+#include "publish/record.hpp"
+#include "report/text/escape.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -18,6 +19,8 @@ namespace {
 
 constexpr std::string_view begin_word = "umgate:begin";
 constexpr std::string_view end_word = "umgate:end";
+constexpr std::string_view quote_word = "data-umgate";
+constexpr std::string_view quote_start = "<span data-umgate=\"";
 constexpr std::size_t lesson_limit = 16U << 20U;
 // Four spaces make a code block.
 constexpr std::size_t deepest_indent = 3;
@@ -112,7 +115,56 @@ void check_order(const std::vector<Marker>& found, const Marker& marker, const f
   }
 }
 
-std::vector<Marker> find_markers(std::string_view text, const fs::path& path) {
+// The line with its code spans blanked out, since a marker that is shown as code is none.
+std::string without_code(std::string_view line) {
+  std::string text(line);
+  const auto run_at = [&](std::size_t at) {
+    return std::min(text.find_first_not_of('`', at), text.size()) - at;
+  };
+  for (std::size_t open = text.find('`'); open != std::string::npos;) {
+    const std::size_t length = run_at(open);
+    std::size_t close = text.find('`', open + length);
+    while (close != std::string::npos && run_at(close) != length) {
+      close = text.find('`', close + run_at(close));
+    }
+    if (close != std::string::npos)
+      text.replace(open, close + length - open, close + length - open, ' ');
+    open = text.find('`', open + length);
+  }
+  return text;
+}
+
+// `at` is where `quote_word` stands in the page. The value may run over the end of its line.
+Quote quote_at(std::string_view page, std::size_t at, const std::string& place) {
+  const std::size_t tag = page.rfind('<', at);
+  const std::size_t tag_end = page.find("\">", at);
+  const std::size_t end = page.find('<', at);
+  if (tag_end >= end || end == std::string_view::npos || !page.substr(end).starts_with("</span>") ||
+      tag == std::string_view::npos || !page.substr(tag).starts_with(quote_start) ||
+      std::ranges::count(page.substr(at, end - at), '\n') > 1) {
+    throw InputError(
+        fmt::format("{}: write a value's marker as {}ROW\"></span>, with nothing in "
+                    "it but the value",
+                    place, quote_start));
+  }
+  auto name = page.substr(tag + quote_start.size(), tag_end - tag - quote_start.size());
+  Quote quote{place, tag_end + 2, std::string(page.substr(tag_end + 2, end - tag_end - 2))};
+  if (const auto sign = name.find('@'); sign != std::string_view::npos) {
+    quote.column = name.substr(sign + 1);
+    name = name.substr(0, sign);
+  }
+  if (const auto sign = name.find(':'); sign != std::string_view::npos) {
+    quote.table = name.substr(0, sign);
+    name.remove_prefix(sign + 1);
+  }
+  quote.row = name;
+  return quote;
+}
+
+// Also adds to `quotes` those that stand outside code and outside the tables.
+std::vector<Marker> find_markers(std::string_view page, const fs::path& path,
+                                 std::vector<Quote>& quotes) {
+  std::string_view text = page;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<Marker> found;
   Fences fences;
@@ -125,8 +177,15 @@ std::vector<Marker> find_markers(std::string_view text, const fs::path& path) {
     if (line.find('\0') != std::string_view::npos) {
       refuse_lesson(path, number, "this is not UTF-8 text; save the file as UTF-8");
     }
-    const auto marker = fences.inside(line) ? std::nullopt : marker_on(line, path, number);
+    const bool code = fences.inside(line);
+    const auto marker = code ? std::nullopt : marker_on(line, path, number);
     if (!marker) {
+      const std::string prose = code || found.size() % 2 == 1 ? "" : without_code(line);
+      for (auto at = prose.find(quote_word); at != std::string::npos;
+           at = prose.find(quote_word, at + 1)) {
+        quotes.push_back(quote_at(page, static_cast<std::size_t>(line.data() - page.data()) + at,
+                                  fmt::format("{}:{}", path.string(), number)));
+      }
       if (line.find(found.size() % 2 == 0 ? begin_word : end_word) != std::string_view::npos) {
         ignored = fmt::format(" (the one on line {} is in code, or not alone on its line)", number);
       }
@@ -143,35 +202,6 @@ std::vector<Marker> find_markers(std::string_view text, const fs::path& path) {
                   fmt::format("no {} follows this marker{}", end_word, ignored));
   }
   return found;
-}
-
-Published read_record(const Marker& marker, const fs::path& path) {
-  Published published;
-  try {
-    const auto record = nlohmann::json::parse(marker.record);
-    if (record.at("format").get<double>() != marker_format) {
-      refuse_lesson(path, marker.line,
-                    fmt::format("the marker has format {}, and this umgate reads format {}",
-                                record.at("format").dump(), marker_format));
-    }
-    record.at("tolerance").get_to(published.tolerance);
-    record.at("gpu").get_to(published.gpu);
-    record.at("size").get_to(published.size);
-    record.at("simulated").get_to(published.simulated);
-    record.at("ratios").get_to(published.ratios);
-    published.digest = record.value("digest", "");
-    published.figure = record.value("figure", "");
-    published.figure_digest = record.value("figure_digest", "");
-  } catch (const nlohmann::json::exception& failure) {
-    refuse_lesson(path, marker.line,
-                  std::string("the marker's record is broken: ") + failure.what());
-  }
-  if (!(published.tolerance > 0 && published.tolerance < 1) ||
-      std::ranges::any_of(published.ratios, [](auto& ratio) { return ratio.second <= 0; })) {
-    refuse_lesson(path, marker.line,
-                  "the marker's tolerance must lie between 0 and 1, and its ratios above 0");
-  }
-  return published;
 }
 
 }  // namespace
@@ -201,46 +231,59 @@ std::string digest_of(std::string_view visible) {
   return fmt::format("{:08x}", checksum.checksum());
 }
 
-std::string marked_block(const std::string& name, const Published& published,
-                         const std::string& body) {
-  nlohmann::ordered_json record = {
-      {"format", marker_format}, {"tolerance", published.tolerance}, {"gpu", published.gpu},
-      {"size", published.size},  {"simulated", published.simulated}, {"ratios", published.ratios}};
-  record["digest"] = digest_of(body);
-  if (!published.figure.empty()) record["figure"] = published.figure;
-  if (!published.figure_digest.empty()) record["figure_digest"] = published.figure_digest;
-  std::string text = record.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-  // A GPU's or a figure's name may hold these, which would end the comment or start a CI command.
-  boost::replace_all(text, "--", "-\\u002d");
-  boost::replace_all(text, "<", "\\u003c");
-  boost::replace_all(text, ">", "\\u003e");
-  boost::replace_all(text, "#", "\\u0023");
+std::string marked_block(const std::string& name, Published published, const std::string& body) {
+  published.digest = digest_of(body);
   return fmt::format("<!-- {} {}{} -->\n\n{}\n<!-- {} -->", begin_word,
-                     name.empty() ? "" : name + ' ', text, body, end_word);
+                     name.empty() ? "" : name + ' ', record_text(published), body, end_word);
+}
+
+std::string quoted_value(const Published& published, const Quote& quote) {
+  const auto column = published.column_named(quote.column);
+  return column ? markdown(published.columns[*column].text_of(quote.row)) : "";
 }
 
 MarkedPage::MarkedPage(std::string text, const fs::path& path)
     : text_(std::move(text)), path_(path) {
-  const auto markers = find_markers(text_, path);
+  std::vector<Quote> quotes;
+  const auto markers = find_markers(text_, path, quotes);
   for (std::size_t index = 0; index < markers.size(); index += 2) {
     const Marker& first = markers[index];
     MarkedTable& table = tables_.emplace_back();
     table.name = first.name;
     table.place = fmt::format("{}:{}", path.string(), first.line);
-    if (!first.record.empty()) table.published = read_record(first, path);
     table.start = static_cast<std::size_t>(first.whole.data() - text_.data());
     table.end = static_cast<std::size_t>(markers[index + 1].whole.data() - text_.data());
-    const std::size_t body = table.start + first.whole.size();
-    table.digest = digest_of(std::string_view(text_).substr(body, table.end - body));
+    const std::size_t after = table.start + first.whole.size();
+    const auto body = std::string_view(text_).substr(after, table.end - after);
+    table.digest = digest_of(body);
+    try {
+      if (!first.record.empty()) table.published = read_record(first.record, body);
+    } catch (const InputError& failure) {
+      refuse_lesson(path, first.line, failure.what());
+    }
+  }
+  for (Quote& quote : quotes) {
+    const auto index = index_of(quote.table);
+    if (!index) {
+      throw InputError(
+          fmt::format("{}: name one of the page's tables before the row, as in {}{}:{}\">",
+                      quote.place, quote_start, tables_.back().name, quote.row));
+    }
+    tables_[*index].quotes.push_back(std::move(quote));
   }
 }
 
 MarkedPage MarkedPage::read(const fs::path& path) { return {read_file(path, lesson_limit), path}; }
 
+std::optional<std::size_t> MarkedPage::index_of(const std::string& name) const {
+  for (std::size_t index = 0; index < tables_.size(); ++index) {
+    if (tables_[index].name == name || (name.empty() && tables_.size() == 1)) return index;
+  }
+  return std::nullopt;
+}
+
 const MarkedTable& MarkedPage::table(const std::string& name) const {
-  const auto found = std::ranges::find(tables_, name, &MarkedTable::name);
-  if (found != tables_.end()) return *found;
-  if (name.empty() && tables_.size() == 1) return tables_.front();
+  if (const auto index = index_of(name)) return tables_[*index];
   std::vector<std::string> names;
   for (const MarkedTable& table : tables_) add_once(names, table.name);
   if (name.empty()) {
@@ -254,11 +297,20 @@ const MarkedTable& MarkedPage::table(const std::string& name) const {
                   name, end_word));
 }
 
-std::string MarkedPage::with(const MarkedTable& table, const std::string& block) const {
+MarkedPage MarkedPage::with(const MarkedTable& table, const std::string& block) const {
   // The last marker stays as its author wrote it, indent and all.
   std::string lines = block.substr(0, block.rfind('\n') + 1);
   if (text_[text_.find('\n', table.start) - 1] == '\r') boost::replace_all(lines, "\n", "\r\n");
-  return text_.substr(0, table.start) + lines + text_.substr(text_.rfind('\n', table.end) + 1);
+  std::string text =
+      text_.substr(0, table.start) + lines + text_.substr(text_.rfind('\n', table.end) + 1);
+  const MarkedTable written = MarkedPage(text, path_).table(table.name);
+  // From the last one, so that the others stay where they were found.
+  for (auto quote = written.quotes.rbegin(); quote != written.quotes.rend(); ++quote) {
+    const std::string value = quoted_value(written.published, *quote);
+    if (value.empty() || digest_of(value) == digest_of(quote->text)) continue;
+    text.replace(quote->start, quote->text.size(), value);
+  }
+  return {text, path_};
 }
 
 }  // namespace umgate

@@ -30,7 +30,15 @@ SECOND = {
     "cold": 83.336,
     "preferred-gpu": 80.572,
     "prefetched": 0.792,
+    "prefetch-all": 24.214,
+    # The second run gives no figure for this row, so the first one's stands in.
+    "prefetch-out": FIRST["prefetch-out"],
 }
+CHECK = ("--check", "--format", "json")
+
+
+def failed(check: Outcome) -> list[str]:
+    return [row["name"] for row in check.json["rows"] if row["verdict"] != "pass"]
 
 
 def publish(
@@ -83,7 +91,7 @@ def test_only_the_marked_part_changes(box: Sandbox, ending: str, before: str) ->
         (f"{PAIR}{END}\n", 3, "a second umgate:end"),
         (f"{BEGIN} words\n{END}\n", 1, "one whole line"),
         (f"<!-- umgate:begin {{oops -->\n{END}\n", 1, "record is broken"),
-        (f'<!-- umgate:begin {{"format":2}} -->\n{END}\n', 1, "format 2"),
+        (f'<!-- umgate:begin {{"format":3}} -->\n{END}\n', 1, "format 3"),
         (PAIR.encode("utf-16-le").decode(), 1, "not UTF-8"),
     ],
 )
@@ -98,8 +106,8 @@ def test_the_lessons_second_run_bears_out_its_first(box: Sandbox) -> None:
     lesson = published(box)
     before = lesson.read_bytes()
     assert publish(box, SECOND, "--into", lesson, "--check").code == 0
-    done = publish(box, {**FIRST, "cold": 40, "preferred-gpu": 43}, "--into", lesson, "--check")
-    assert done.code == 1 and re.findall(r"(\S+) no longer holds", done.out) == ["cold/prefetched"]
+    done = publish(box, {**FIRST, "cold": 45, "preferred-gpu": 48}, "--into", lesson, *CHECK)
+    assert (done.code, failed(done)) == (1, ["cold/prefetched"])
     assert lesson.read_bytes() == before
 
 
@@ -173,7 +181,9 @@ def test_an_unfit_run_is_not_published(box: Sandbox, variables: dict[str, str], 
 def test_failing_irrelevant_or_undated_figures_are_not_published(box: Sandbox) -> None:
     assert publish(box, {**FIRST, "cold": 0.8}).code == 1
     assert publish(box, {"serial": 2, "overlapped": 1}).code == 2
-    two = publish(box, FIRST, box.table("other.json", SECOND))
+    box.table("undated/a.json", FIRST)
+    box.table("undated/b.json", SECOND)
+    two = box.umgate("publish", "undated", "--gpu", "Tesla T4")
     assert two.code == 2 and "which is newer" in two.err
 
 
@@ -234,7 +244,7 @@ def test_the_figure_has_one_scale_and_follows_its_table(box: Sandbox) -> None:
     assert "prefers-color-scheme:dark" in figure.read_text()
 
     fewer = publish(box, {k: v for k, v in SECOND.items() if k != "resident"}, "--into", lesson)
-    assert fewer.code == 0 and "no longer has them: resident/explicit" in fewer.err
+    assert fewer.code == 0 and "dropped: resident/explicit" in fewer.out
     assert 83.3 in bars(figure)
 
 

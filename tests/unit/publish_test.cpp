@@ -1,19 +1,14 @@
 // A lesson's markers, and the verdict on what was published between them.
 
 #include "judge/published.hpp"
-#include "made_runs.hpp"
 #include "publish/markers.hpp"
 #include "scratch_folder.hpp"
 
 namespace umgate::publish_test {
 
 const std::string table = "| name | ms |\n|---|--:|\n| cold\\_run | 69.916 |\n";
-const Published record{0.3, "Made GPU", default_size, false, {{"fault/copy", 8}}, digest_of(table)};
-
-Recheck rechecked(const made::Times& times, const Published& published = record,
-                  const std::string& visible = table) {
-  return recheck(published, digest_of(visible), "", made::judged(made::run_of(times)));
-}
+const Column column{"", "Made GPU", default_size, false, {{"fault/copy", 8}}, {{"fault", 2}}};
+const Published record{.columns = {column}};
 
 // Published pages hold digests, so the function may never change.
 TEST(Digest, IsTheCrc32OfWhatAReaderSees) {
@@ -28,36 +23,42 @@ TEST(Digest, SurvivesAFormatterAndNoEdit) {
   EXPECT_NE(digest_of(table + "A remark.\n"), digest_of(table));
 }
 
-TEST(Recheck, HoldsEachRatioWithinTheToleranceBothWays) {
-  for (const double factor : {0.71, 1.29}) {
-    EXPECT_EQ(rechecked(made::slowed("fault", factor)).verdict, Verdict::pass);
-  }
-  for (const double factor : {0.69, 1.31}) {
-    EXPECT_EQ(rechecked(made::slowed("fault", factor)).verdict, Verdict::fail);
+// `spread` is how far the interval reaches to each side.
+Verdict rechecked(const std::string& row, double factor, double spread = 0) {
+  Column now = column;
+  const double ratio = now.ratios.at("fault/copy") *= factor;
+  now.times.at("fault") *= factor;
+  now.estimates["fault/copy"] = {ratio, Interval{ratio * (1 - spread), ratio * (1 + spread)}, 10};
+  return recheck(record, 0, now, {row}).at(0).verdict;
+}
+
+TEST(Recheck, HoldsRatiosAndTimesWithinTheirTolerancesBothWays) {
+  for (const auto& [row, tolerance] : {std::pair("fault/copy", 0.3), {"fault", 0.4}}) {
+    for (const double side : {-1, 1}) {
+      EXPECT_EQ(rechecked(row, 1 + side * (tolerance - 0.01)), Verdict::pass);
+      EXPECT_EQ(rechecked(row, 1 + side * (tolerance + 0.01)), Verdict::fail);
+    }
   }
 }
 
-TEST(Recheck, FailsAnEditedTableAndSaysWhereItCannotTell) {
-  EXPECT_EQ(rechecked(made::healthy, record, "edited").verdict, Verdict::fail);
-  Published old = record;
-  old.digest.clear();
-  const Recheck result = rechecked(made::healthy, old, "edited");
-  EXPECT_EQ(result.verdict, Verdict::pass);
-  EXPECT_TRUE(made::mentions(result.notes, "cannot show whether the visible table was edited"));
+TEST(Recheck, AnIntervalAcrossTheToleranceDecidesNothing) {
+  EXPECT_EQ(rechecked("fault/copy", 1.29, 0.05), Verdict::inconclusive);
+  EXPECT_EQ(rechecked("fault/copy", 1.31, 0.05), Verdict::inconclusive);
+  EXPECT_EQ(rechecked("fault/copy", 1.5, 0.05), Verdict::fail);
 }
 
-TEST(Replacing, LosesNothingOnlyForANewerTakeOfTheSameTable) {
+TEST(Replacing, LosesNothingOnlyForANewerTakeOfTheSameColumn) {
   const auto changed = [](auto change) {
-    Published other = record;
+    Column other = column;
     change(other);
     return other;
   };
-  const Published simulated = changed([](Published& other) { other.simulated = true; });
-  EXPECT_FALSE(loss_by_replacing(record, record));
-  EXPECT_FALSE(loss_by_replacing(simulated, record));
-  EXPECT_TRUE(loss_by_replacing(record, simulated));
-  EXPECT_TRUE(loss_by_replacing(record, changed([](Published& other) { other.gpu = "Other"; })));
-  EXPECT_TRUE(loss_by_replacing(record, changed([](Published& other) { other.ratios.clear(); })));
+  const Column simulated = changed([](Column& other) { other.simulated = true; });
+  EXPECT_FALSE(loss_by_replacing(column, column));
+  EXPECT_FALSE(loss_by_replacing(simulated, column));
+  EXPECT_TRUE(loss_by_replacing(column, simulated));
+  EXPECT_TRUE(loss_by_replacing(column, changed([](Column& other) { other.gpu = "Other"; })));
+  EXPECT_TRUE(loss_by_replacing(column, changed([](Column& other) { other.ratios.clear(); })));
 }
 
 std::string bare(const std::string& name) {
@@ -67,14 +68,14 @@ std::string bare(const std::string& name) {
 TEST(MarkedPage, ReplacesOneNamedTableAndReadsItBack) {
   const MarkedPage page(bare("") + "between\n" + bare("t4.b") + "after", "page.md");
   const std::string block = marked_block("t4.b", record, table);
-  const std::string text = page.with(page.table("t4.b"), block);
+  const std::string text = page.with(page.table("t4.b"), block).text();
   EXPECT_EQ(text, bare("") + "between\n" + block + "\nafter");
 
   const MarkedPage again(text, "page.md");
-  EXPECT_FALSE(again.table("").published);
+  EXPECT_TRUE(again.table("").published.columns.empty());
   const MarkedTable& written = again.table("t4.b");
-  EXPECT_EQ(written.published.value().ratios, record.ratios);
-  EXPECT_EQ(written.published.value().digest, written.digest);
+  EXPECT_EQ(written.published.columns.at(0).ratios, column.ratios);
+  EXPECT_EQ(written.published.digest, written.digest);
 }
 
 TEST(MarkedPage, RefusesANameThatIsAbsentDoubledOrOdd) {
