@@ -21,7 +21,7 @@ from ci_harness import (
     spy_on_patience,
     write_program,
 )
-from harness import SIM, Sandbox
+from harness import SIM, UMGATE, Sandbox, ctest_file
 
 
 def uuids(box: Sandbox) -> list[str]:
@@ -42,6 +42,16 @@ def test_each_gpu_is_gated_with_results_of_its_own(box: Sandbox) -> None:
     assert done.out.count(RATIO) >= 2
     # So the tree may be read-only.
     assert sorted(path.name for path in tree.iterdir()) == ["CTestTestfile.cmake", "bin"]
+
+
+def test_a_tree_of_the_real_program_rehearses_with_the_simulator(box: Sandbox) -> None:
+    tree = make_gate(box)
+    (tree / "CTestTestfile.cmake").write_text(ctest_file("unused", "cold", program=UMGATE))
+    for fault, code in (("", 0), (BROKEN, 1)):
+        done = run_script(box, CI / "gate-gpus", tree, "out", program=SIM, sim_fault=fault)
+        assert done.code == code, done.text
+    contexts = [json.loads((run / "cold.json").read_text()) for run in runs_in(box.folder / "out")]
+    assert [each["context"]["umgate"]["simulated"] for each in contexts] == [True, True]
 
 
 def test_a_red_gpu_neither_stops_the_next_nor_is_forgotten(box: Sandbox) -> None:
