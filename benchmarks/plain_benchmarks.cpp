@@ -1,20 +1,29 @@
-// An ordinary Google Benchmark program of 200 entries that needs no GPU. compare_accuracy.py runs
-// it again and again, to see how often `umgate compare` takes the machine's noise for a change.
+// An ordinary Google Benchmark program of 200 entries that needs no GPU. The compare_*.py scripts
+// run it, to see how often `umgate compare` takes the machine's noise for a change. With
+// MORE_WORK="8192 1.1", the benchmarks of size 8192 work on a tenth more values.
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 #include <random>
+#include <sstream>
 #include <string>
 #include <vector>
 
 namespace {
 
-std::vector<unsigned> random_values(const benchmark::State& state) {
-  std::vector<unsigned> values(static_cast<std::size_t>(state.range(0)));
+std::vector<unsigned> random_values(benchmark::State& state) {
+  const char* more_work = std::getenv("MORE_WORK");
+  double size = 0;
+  double factor = 1;
+  std::istringstream(more_work == nullptr ? "" : more_work) >> size >> factor;
+  const auto count = static_cast<double>(state.range(0));
+  std::vector<unsigned> values(static_cast<std::size_t>(count == size ? count * factor : count));
+  state.counters["values"] = static_cast<double>(values.size());
   std::generate(values.begin(), values.end(), std::minstd_rand(std::random_device()()));
   return values;
 }

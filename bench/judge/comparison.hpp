@@ -4,9 +4,6 @@
 
 namespace umgate {
 
-/// Noise never makes a pass of a loss greater than this fraction. It can only make it inconclusive.
-inline constexpr double largest_excused_loss = 0.4;
-
 /// One ratio at one size on both sides. Each side is its most typical run, or the one that decided.
 struct ComparedRatio {
   std::string scenario;
@@ -28,13 +25,26 @@ struct ComparedRatio {
 /// One of another program's benchmarks, which both sides have under the same name.
 struct ComparedEntry {
   std::string name;
-  /// In seconds. An entry that is an error has no samples.
-  Estimate before;
-  Estimate after;
-  /// `after` over `before`. Its interval holds for all of the comparison's entries at once.
-  Estimate change;
+  /// In seconds, unless the metric is a counter. An entry that was not judged has no samples.
+  Estimate before = {};
+  Estimate after = {};
+  /// `after` over `before`. Its interval holds the two ends that were judged.
+  Estimate change = {};
   Verdict verdict = Verdict::not_measured;
   std::string note = {};
+  /// What was compared, such as the "median" of the "real_time".
+  std::string metric = {};
+  std::string statistic = {};
+  /// As fractions: the loss that is allowed, and the loss that could have passed.
+  std::optional<double> tolerance = {};
+  std::optional<double> could_miss = {};
+  /// The name by which its program runs it again.
+  std::string selector = {};
+  /// Whether more runs could change its verdict.
+  bool undecided = false;
+
+  /// `before` or `after` with its unit.
+  [[nodiscard]] std::string value_text(const Estimate& side) const;
 };
 
 struct Comparison {

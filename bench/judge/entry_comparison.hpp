@@ -1,31 +1,33 @@
 #pragma once
 
-// Compares other programs' benchmarks by their names, with no threshold file.
+// Compares other programs' benchmarks by their names.
 
 #include <functional>
-#include <string>
-#include <vector>
+#include <optional>
 
 #include "judge/comparison.hpp"
-#include "model/result.hpp"
+#include "results/entry_figures.hpp"
 
 namespace umgate {
 
-/// The slowdown of an entry that passes unless the user asks for another, as a fraction.
+/// The loss of an entry that passes unless the user asks for another, as a fraction.
 inline constexpr double entry_tolerance = 0.05;
 
 struct EntryPolicy {
   double tolerance = entry_tolerance;
-  /// Whether an entry that is no longer measured is a failure.
+  /// Whether it is red that an entry is no longer measured, or still fails as it did before.
   bool strict = false;
-  /// Whether to compare the entry of this name.
-  std::function<bool(const std::string&)> selects = [](const std::string&) { return true; };
+  std::optional<double> must_catch = {};
+  Metric metric = {};
+  /// What threshold files say of a benchmark, or nothing if it is not to be compared.
+  std::function<std::optional<BenchmarkRule>(const Benchmark&)> rule_for = [](const Benchmark&) {
+    return BenchmarkRule();
+  };
 };
 
-/// Adds the entries of the sides' imported files to `comparison`, and to its verdict. Each file is
-/// one run of its program. Entries that `comparison.ratios` has already judged as umgate's arms are
-/// passed over. Throws InputError for a time that is not a positive number.
-void compare_entries(const std::vector<Run>& before, const std::vector<Run>& after,
+/// Adds a row to `comparison` for each benchmark that both sides have, names the others, and
+/// updates its verdict.
+void compare_entries(const ImportedFiles& before, const ImportedFiles& after,
                      const EntryPolicy& policy, Comparison& comparison);
 
 }  // namespace umgate

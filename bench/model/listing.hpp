@@ -17,7 +17,7 @@ inline constexpr const char* real_time_metric = "real_time";
 inline constexpr const char* cpu_time_metric = "cpu_time";
 
 /// One statistic of one metric, in one run of a benchmark.
-struct Figure {
+struct BenchmarkFigure {
   std::string metric;
   /// Such as "median" or "cold mean". Only figures of one metric and statistic are compared.
   std::string statistic;
@@ -35,13 +35,13 @@ struct Figure {
 struct Benchmark {
   /// Unique in its file.
   std::string name;
-  /// The name by which its program can be asked to run it again.
+  /// The name by which its program can be asked to run it again, if there is one.
   std::string selector = {};
   /// The model of the GPU that it ran on, and its part of `name`, as in "Device=0".
   std::string gpu = {};
   std::string device = {};
   /// Of two figures of one metric, the first is preferred.
-  std::vector<Figure> figures = {};
+  std::vector<BenchmarkFigure> figures = {};
   /// Why it failed, or why it was skipped.
   std::optional<std::string> error = {};
   bool skipped = false;
@@ -54,8 +54,6 @@ struct Listing {
   std::string program = {};
   /// What else the file says about the build and the machine, under the program's own keys.
   Facts context = {};
-  /// The two files of one turn of `compare --run` share this mark. Other files have none.
-  std::string turn = {};
 };
 
 }  // namespace umgate

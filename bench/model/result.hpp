@@ -12,6 +12,7 @@
 #include <umgate/scenario.hpp>
 
 #include "model/facts.hpp"
+#include "model/listing.hpp"
 #include "support/files.hpp"
 
 namespace umgate {
@@ -120,6 +121,7 @@ struct Import {
   std::string date;
   Facts facts;
   std::vector<Entry> entries;
+  Listing listing = {};
 };
 
 using Result = std::variant<Attempt, Inspection, Import>;

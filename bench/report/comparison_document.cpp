@@ -1,7 +1,10 @@
+#include "report/comparison_document.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "model/listing.hpp"
 #include "report/labels.hpp"
 #include "report/next_steps.hpp"
 #include "report/problems.hpp"
@@ -26,20 +29,27 @@ Table::Row compared_arm_row(const JudgedArm& then, const JudgedArm& now) {
            change_text(then.seconds.value, now.seconds.value), "", ""}};
 }
 
-Table entry_table(const std::vector<ComparedEntry>& entries) {
-  const auto time = [](const Estimate& seen) {
-    return seen.samples > 0 ? time_text(seen.value) : "-";
-  };
-  Table table{{"benchmark", ">before", ">after", ">change", "interval"}};
+Table entry_table(std::vector<ComparedEntry> entries) {
+  // A long table may be cut short, and is seldom read to its end.
+  std::ranges::stable_sort(entries, GravestFirst(), &ComparedEntry::verdict);
+  Table table{{"benchmark", ">before", ">after", ">change", "interval", ">could miss"}};
   for (const auto& entry : entries) {
     const auto& interval = entry.change.interval;
     table.rows.push_back(
-        {{entry.name, time(entry.before), time(entry.after),
+        {{entry.name, entry.value_text(entry.before), entry.value_text(entry.after),
           entry.change.samples > 0 ? change_text(1, entry.change.value) : "-",
-          interval ? change_text(1, interval->low) + " to " + change_text(1, interval->high) : "-"},
+          interval ? change_text(1, interval->low) + " to " + change_text(1, interval->high) : "-",
+          is_green(entry.verdict) ? percent_text(entry.could_miss.value()) : "-"},
          entry.verdict});
   }
   return table;
+}
+
+std::string entry_heading(const std::vector<ComparedEntry>& entries) {
+  const auto other = std::ranges::find_if(entries, [](const ComparedEntry& entry) {
+    return !entry.metric.empty() && entry.metric != real_time_metric;
+  });
+  return other == entries.end() ? "Benchmarks" : "Benchmarks, by " + other->metric;
 }
 
 std::string comparison_tally(const Comparison& comparison) {
@@ -95,28 +105,34 @@ Table compared_ratio_table(const Comparison& comparison, const View& view) {
   return table;
 }
 
-Document document_of(const Comparison& comparison, const View& view) {
+Document document_with_tables(const Comparison& comparison, const View& view) {
   Document document{"comparison", comparison.verdict, comparison.simulated, scope_text(comparison),
                     comparison_tally(comparison)};
-  document.one_screen = needs_attention(comparison.verdict) && !view.verbose;
   const auto problems = plain_problems(comparison, view);
   document.answer = {problem_section(problems), cause_section(comparison.causes),
                      change_section(comparison.changes), next_steps(comparison, problems, view)};
   document.about = {side_text("before", comparison.before, comparison.runs_before),
                     side_text("after", comparison.after, comparison.runs_after)};
-  const bool tables =
-      view.verbose || (!document.one_screen && comparison.entries.size() <= entries_listed);
-  if (tables) {
-    document.details = {{"Before against after", {}, compared_ratio_table(comparison, view)},
-                        {"Benchmarks", {}, entry_table(comparison.entries)}};
-  } else {
-    document.tally += "; --verbose has the table";
-  }
   std::vector<std::string> notes;
   notes.reserve(comparison.notes.size());
   for (const auto& note : comparison.notes) notes.push_back("note: " + note);
-  document.details.push_back(terms_section(comparison.coverage, view));
-  document.details.push_back(list_section("Notes", notes));
+  document.details = {{"Before against after", {}, compared_ratio_table(comparison, view)},
+                      {entry_heading(comparison.entries), {}, entry_table(comparison.entries)},
+                      terms_section(comparison.coverage, view),
+                      list_section("Notes", notes)};
+  return document;
+}
+
+Document document_of(const Comparison& comparison, const View& view) {
+  Document document = document_with_tables(comparison, view);
+  document.one_screen = needs_attention(comparison.verdict) && !view.verbose;
+  // What is only reported has no sentence of its own, so the table is all that shows it.
+  const bool too_long = comparison.entries.size() > entries_listed && !view.verbose &&
+                        comparison.verdict != Verdict::reported;
+  if (document.one_screen || too_long) {
+    for (Section& section : document.details) section.table = {};
+    document.tally += "; --verbose has the table";
+  }
   return document;
 }
 

@@ -1,6 +1,7 @@
 #include "report/formats.hpp"
 
 #include "report/ci/annotations.hpp"
+#include "report/ci/comparison_checks.hpp"
 #include "report/ci/csv.hpp"
 #include "report/ci/json_printer.hpp"
 #include "report/ci/junit.hpp"
@@ -31,8 +32,10 @@ std::vector<std::pair<std::string, ReportPrinter>> report_formats() {
 
 std::vector<std::pair<std::string, ComparisonPrinter>> comparison_formats() {
   return {
-      {"text", comparison_text}, {"markdown", comparison_markdown}, {"html", comparison_html},
-      {"json", comparison_json}, {"bug", comparison_bug},
+      {"text", comparison_text},   {"markdown", comparison_markdown},
+      {"html", comparison_html},   {"json", comparison_json},
+      {"junit", comparison_junit}, {"annotations", comparison_annotations},
+      {"bug", comparison_bug},
   };
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace umgate {
 namespace {
@@ -50,14 +51,23 @@ double quantile_of(std::vector<double> values, double fraction) {
 
 // At the true median each sample's side is a fair coin. The likelihood ratio of a biased coin to a
 // fair one, averaged over a Beta(1/2, 1/2) bias, is a martingale, so by Ville's inequality it ever
-// reaches 1 / error_rate with a probability of at most error_rate.
-Estimate sequential_median(std::vector<double> values) {
-  return order_interval(values, [](double k, double count) {
+// reaches 1 / chance with a probability of at most that chance.
+Estimate sequential_median(std::vector<double> values, double chance) {
+  return order_interval(values, [chance](double k, double count) {
     const double log_ratio = std::lgamma(k + 0.5) + std::lgamma(count - k + 0.5) -
                              std::lgamma(count + 1) - std::log(std::numbers::pi) +
                              count * std::numbers::ln2;
-    return log_ratio >= -std::log(error_rate);
+    return log_ratio >= -std::log(chance);
   });
+}
+
+Estimate sequential_median(std::vector<double> values) {
+  return sequential_median(std::move(values), error_rate);
+}
+
+double Scatter::reach(double chance) const {
+  if (freedom == 0) return 0;
+  return deviation * quantile(complement(boost::math::students_t(freedom), chance));
 }
 
 Estimate ratio_of_medians(std::vector<double> numerators, std::vector<double> denominators) {

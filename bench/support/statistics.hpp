@@ -34,6 +34,18 @@ double quantile_of(std::vector<double> values, double fraction);
 /// after each round and stopping at will therefore costs no coverage.
 Estimate sequential_median(std::vector<double> values);
 
+/// The same, with an interval that ever misses with this chance in place of 1%.
+Estimate sequential_median(std::vector<double> values, double chance);
+
+/// A standard deviation, and the degrees of freedom behind it. With none, nothing is known.
+struct Scatter {
+  double deviation = 0;
+  double freedom = 0;
+
+  /// What such noise exceeds with this chance, by Student's t. It is 0 if nothing is known.
+  [[nodiscard]] double reach(double chance) const;
+};
+
 /// One median over another, for samples that were not taken in pairs.
 Estimate ratio_of_medians(std::vector<double> numerators, std::vector<double> denominators);
 

@@ -115,7 +115,7 @@ def test_a_margin_that_would_pass_a_real_loss_is_pointed_out(box: Sandbox) -> No
     before = [box.table(f"{t}.json", {"cold": t, "prefetched": 1}) for t in (98, 100, 102)]
     after = box.table("after.json", {"cold": 120, "prefetched": 1})
     run = box.umgate("compare", *(f"--before={path}" for path in before), "--after", after)
-    assert (run.code, "cold/prefetched (26%)" in run.out) == (0, True)
+    assert (run.code, "cold/prefetched (26%)" in run.out) == (4, True)
 
 
 def test_a_run_is_left_out_of_its_own_baseline(box: Sandbox) -> None:

@@ -2,37 +2,32 @@
 
 #include "judge/entry_comparison.hpp"
 
+#include <gtest/gtest.h>
+
 #include <cmath>
 #include <random>
 
+#include "made_entries.hpp"
 #include "made_runs.hpp"
-#include "scratch_folder.hpp"
 
 namespace umgate::entry_comparison_test {
 
-using Files = std::vector<Import>;
+using made::compared;
+using made::file_of;
+using made::Files;
+using made::in_turns;
+using made::timed;
 
-Import file_of(const std::vector<Entry>& entries, const Facts& facts = {}) {
-  return {"made.json", "", facts, entries};
-}
+Import repetitions(const std::vector<double>& times) { return file_of({timed("a", times)}); }
 
-Import repetitions(const std::vector<double>& times) {
-  Import file = file_of({});
-  for (const double seconds : times) file.entries.push_back({"a", seconds});
-  return file;
+std::vector<double>& times_of(Import& file, std::size_t entry) {
+  return file.listing.benchmarks.at(entry).figures.at(0).values;
 }
 
 Files runs(const std::vector<double>& times) {
   Files files;
   for (const double seconds : times) files.push_back(repetitions({seconds}));
   return files;
-}
-
-Comparison compared(const Files& before, const Files& after, const EntryPolicy& policy = {}) {
-  Comparison comparison;
-  compare_entries({{.path = "old", .imports = before}}, {{.path = "new", .imports = after}}, policy,
-                  comparison);
-  return comparison;
 }
 
 struct Layout {
@@ -49,9 +44,9 @@ Files noisy(std::mt19937& random, Layout layout, double noise, Factor factor) {
   for (Import& file : files) {
     for (int index = 0; index < 100; ++index) {
       const double level = factor(index) * wander(random);
-      for (int count = 0; count < layout.repetitions; ++count) {
-        file.entries.push_back({std::to_string(index), level * wander(random)});
-      }
+      std::vector<double> times(static_cast<std::size_t>(layout.repetitions));
+      for (double& time : times) time = level * wander(random);
+      file.listing.benchmarks.push_back(timed(std::to_string(index), times));
     }
   }
   return files;
@@ -76,38 +71,71 @@ TEST(EntryComparison, RunsGiveStudentsInterval) {
   const double step = std::exp(0.01);
   const auto entry =
       compared(runs({1 / step, 1, step}), runs({2 / step, 2, 2 * step})).entries.at(0);
-  // The 99% point of Student's t with four degrees of freedom is 4.604.
-  EXPECT_NEAR(std::log(entry.change.span().high / 2), 4.604 * 0.01 * std::sqrt(2.0 / 3), 1e-5);
+  // The 99% point of Student's t with two degrees of freedom is 6.965. The median of three values
+  // has about 1.4 times the variance of their mean.
+  EXPECT_NEAR(std::log(2 / entry.change.span().low), 6.965 * 0.01 * std::sqrt(2 * 1.4 / 3), 1e-5);
   EXPECT_EQ(entry.verdict, Verdict::fail);
 }
 
-TEST(EntryComparison, NoiseExcusesOnlyASmallSlowdown) {
+TEST(EntryComparison, NoiseNeverMakesAPass) {
   const Files before = {repetitions({0.95, 1, 1.05})};
-  const Comparison small = compared(before, {repetitions({1.05, 1.1, 1.15})});
-  EXPECT_EQ(small.verdict, Verdict::pass);
-  EXPECT_TRUE(made::mentions(small.notes, "a wide margin"));
-  EXPECT_EQ(compared(before, {repetitions({1.2, 1.5, 1.9})}).verdict, Verdict::inconclusive);
+  for (const auto& after : {repetitions({0.95, 1, 1.04}), repetitions({1.05, 1.1, 1.15})}) {
+    EXPECT_EQ(compared(before, {after}).verdict, Verdict::inconclusive);
+    EXPECT_EQ(compared(before, {after}, {.tolerance = 0.2}).verdict, Verdict::pass);
+  }
   // A cold first repetition makes a doubling look like no change.
   EXPECT_EQ(compared({repetitions({4, 1})}, {repetitions({2, 2})}).verdict, Verdict::inconclusive);
 }
 
 TEST(EntryComparison, GoodRunsDoNotOutvoteTheNewest) {
   const Files before = runs({1, 1.01, 0.99, 1, 1});
-  EXPECT_TRUE(needs_attention(compared(before, runs({1, 1, 1, 1, 1, 1, 1, 2})).verdict));
-  Files after = runs({2, 1, 1, 1, 1, 1, 1, 1});
-  EXPECT_EQ(compared(before, after).verdict, Verdict::pass);
-  after[0].date = "2027-01-01";
-  EXPECT_TRUE(needs_attention(compared(before, after).verdict));
+  EXPECT_EQ(compared(before, runs({1, 1, 1, 1, 1, 1, 1, 1.25})).verdict, Verdict::inconclusive);
+  const Comparison outvoted = compared(before, runs({2, 1, 1, 1, 1, 1, 1, 1}));
+  EXPECT_EQ(outvoted.verdict, Verdict::pass);
+  EXPECT_EQ(outvoted.notes.size(), 1U);
+  EXPECT_EQ(compared(before, runs({1.5, 1.5, 1.5, 1.5, 1.5, 1.5, 1})).verdict, Verdict::fail);
 }
 
-TEST(EntryComparison, ALossInTheNewestTwoRunsIsNoStall) {
-  std::mt19937 random(5);
-  const Files before = noisy(random, {5, 1}, 0.005, unchanged);
-  Files after = noisy(random, {5, 1}, 0.005, unchanged);
-  after[4].entries[0].seconds *= 1.25;
-  EXPECT_EQ(compared(before, after).verdict, Verdict::pass);
-  after[3].entries[0].seconds *= 1.25;
-  EXPECT_EQ(compared(before, after).verdict, Verdict::inconclusive);
+TEST(EntryComparison, StallsAreNoPass) {
+  EXPECT_EQ(compared(runs({1, 1, 1, 1, 1}), runs({1, 10, 1, 10, 1})).verdict,
+            Verdict::inconclusive);
+  const Files steady(5, repetitions({1, 1, 1, 1, 1, 1, 1, 1, 1, 1}));
+  const Files stalling(5, repetitions({1, 1, 1, 3, 1, 1, 1, 1, 1, 1}));
+  EXPECT_EQ(compared(steady, stalling).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compared(stalling, stalling).verdict, Verdict::pass);
+}
+
+TEST(EntryComparison, APassSaysWhatItCouldMiss) {
+  const Files before = runs({1, 1.01, 0.99, 1, 1});
+  const Comparison same = compared(before, before);
+  EXPECT_NEAR(same.entries.at(0).could_miss.value(), 0.06, 0.005);
+  EXPECT_EQ(same.coverage.could_miss, same.entries.at(0).could_miss);
+  EXPECT_EQ(compared(before, before, {.must_catch = 0.07}).verdict, Verdict::pass);
+  EXPECT_EQ(compared(before, before, {.must_catch = 0.055}).verdict, Verdict::inconclusive);
+  // The runs before may have had a slow spell, and would then pass a loss of as much.
+  EXPECT_NEAR(compared(runs({2}), runs({1})).entries.at(0).could_miss.value(), 1.1, 1e-9);
+}
+
+TEST(EntryComparison, TurnsCancelWhatBothSidesShare) {
+  std::mt19937 random(6);
+  std::lognormal_distribution load(0.0, 0.5);
+  std::vector<double> times(12);
+  for (double& time : times) time = load(random);
+  const auto slowed = [&](double factor, std::size_t turns) {
+    const auto side = [&](double by) {
+      Files files = runs(times);
+      files.resize(turns);
+      for (Import& file : files) times_of(file, 0).at(0) *= by;
+      return in_turns(files);
+    };
+    return compared(side(1), side(factor)).entries.at(0);
+  };
+  EXPECT_EQ(compared(runs(times), runs(times)).verdict, Verdict::inconclusive);
+  EXPECT_EQ(slowed(1.04, 12).verdict, Verdict::pass);
+  EXPECT_EQ(slowed(1.06, 12).verdict, Verdict::fail);
+  EXPECT_FALSE(slowed(1.06, 12).undecided);
+  EXPECT_TRUE(slowed(1, 9).undecided);
+  EXPECT_TRUE(slowed(2, 9).undecided);
 }
 
 TEST(EntryComparison, NoiseSeldomFailsAnyOfManyEntries) {
@@ -117,9 +145,10 @@ TEST(EntryComparison, NoiseSeldomFailsAnyOfManyEntries) {
     for (int trial = 0; trial < 10; ++trial) {
       // A plain tolerance of 5% would fail about ten entries of each trial.
       const Files before = noisy(random, layout, 0.02, unchanged);
-      alarms +=
-          compared(before, noisy(random, layout, 0.02, unchanged)).verdict == Verdict::pass ? 0 : 1;
+      alarms += is_red(compared(before, noisy(random, layout, 0.02, unchanged)).verdict) ? 1 : 0;
     }
+    const Files before = noisy(random, layout, 0.003, unchanged);
+    EXPECT_EQ(compared(before, noisy(random, layout, 0.003, unchanged)).verdict, Verdict::pass);
   }
   EXPECT_LE(alarms, 2);
 }
@@ -155,16 +184,17 @@ TEST(EntryComparison, ASlowdownOfManyEntriesIsNotTakenForNoise) {
 TEST(EntryComparison, OneStallHidesNoSlowdown) {
   std::mt19937 random(4);
   Files before = noisy(random, {1, 3}, 0.005, unchanged);
-  before[0].entries[0].seconds *= 3;
+  times_of(before[0], 0).at(0) *= 3;
   const Files after = noisy(random, {1, 3}, 0.005, [](int index) { return index == 0 ? 1.2 : 1; });
   EXPECT_EQ(compared(before, after).entries.at(0).verdict, Verdict::fail);
 }
 
 TEST(EntryComparison, NamesNewAndVanishedEntries) {
-  const Entry never{.name = "never", .error = "no peer", .skipped = true};
-  const Files before = {file_of({{"kept", 1}, {"gone", 1}, {"dropped", 1}, never})};
-  const Files after = {file_of({{"kept", 1},
-                                {"fresh", 1},
+  const Benchmark never{.name = "never", .error = "no peer", .skipped = true};
+  const Files before = {
+      file_of({timed("kept", {1}), timed("gone", {1}), timed("dropped", {1}), never})};
+  const Files after = {file_of({timed("kept", {1}),
+                                timed("fresh", {1}),
                                 never,
                                 {.name = "dropped", .error = "too large", .skipped = true}})};
   const Comparison comparison = compared(before, after);
@@ -174,17 +204,16 @@ TEST(EntryComparison, NamesNewAndVanishedEntries) {
                 "entries measured before and not after: dropped (skipped: too large), gone",
                 "new entries, so not compared: fresh"}));
   EXPECT_EQ(compared(before, after, {.strict = true}).verdict, Verdict::fail);
-  const auto only_kept = [](const std::string& name) { return name == "kept"; };
-  EXPECT_EQ(compared(before, after, {.strict = true, .selects = only_kept}).verdict, Verdict::pass);
 }
 
-TEST(EntryComparison, AnErrorIsRedUntilItIsMended) {
-  const Files good = {file_of({{"a", 1}, {"b", 1}})};
-  const Files broken = {file_of({{"a", 1}, {"b", 1}, {.name = "b", .error = "out of memory"}})};
+TEST(EntryComparison, ANewErrorIsRedAndAnOldOneOnlyIfStrict) {
+  const Files good = {file_of({timed("a", {1}), timed("b", {1})})};
+  const Files broken = {file_of({timed("a", {1}), {.name = "b", .error = "out of memory"}})};
   EXPECT_EQ(compared(good, broken).verdict, Verdict::error);
-  EXPECT_EQ(compared(broken, broken).verdict, Verdict::error);
   EXPECT_EQ(compared(broken, good).verdict, Verdict::pass);
-  EXPECT_TRUE(refuses([] { compared(runs({1}), runs({0})); }, "is not above 0"));
+  EXPECT_EQ(compared(broken, broken).verdict, Verdict::pass);
+  EXPECT_TRUE(made::mentions(compared(broken, broken).notes, "b (out of memory)"));
+  EXPECT_EQ(compared(broken, broken, {.strict = true}).verdict, Verdict::error);
 }
 
 TEST(EntryComparison, ProgramsAndHostsDoNotOutvoteEachOther) {
@@ -192,15 +221,19 @@ TEST(EntryComparison, ProgramsAndHostsDoNotOutvoteEachOther) {
     const auto side = [&](const std::string& prefix, double first) {
       Files files;
       for (const char* name : {"1", "2", "3"}) {
-        files.push_back(file_of({{"base", files.empty() ? first : 1}}, {{key, prefix + name}}));
+        files.push_back(
+            file_of({timed("base", {files.empty() ? first : 1})}, {{key, prefix + name}}));
       }
       return files;
     };
     const ComparedEntry entry = compared(side("x", 1), side("x", 1.2)).entries.at(0);
     EXPECT_EQ(entry.name, "x1: base");
     EXPECT_EQ(entry.verdict, Verdict::fail);
-    // Where all of the names have changed, each file is one more run.
-    EXPECT_EQ(compared(side("x", 1), side("y", 1)).entries.at(0).before.samples, 3U);
+    // A pool hands out other hosts, whose files are one more run each. Nothing says which program
+    // has become which.
+    const auto renamed = compared(side("x", 1), side("y", 1)).entries;
+    EXPECT_EQ(renamed.empty() ? 0 : renamed.at(0).before.samples,
+              key == std::string(fact::host) ? 3U : 0U);
   }
 }
 

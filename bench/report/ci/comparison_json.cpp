@@ -16,6 +16,10 @@ OrderedJson entry_json(const ComparedEntry& entry) {
           {"before", estimate_json(entry.before)},
           {"after", estimate_json(entry.after)},
           {"change", estimate_json(entry.change)},
+          {"metric", entry.metric},
+          {"statistic", entry.statistic},
+          {"tolerance", entry.tolerance ? OrderedJson(*entry.tolerance) : OrderedJson()},
+          {"could_miss", entry.could_miss ? OrderedJson(*entry.could_miss) : OrderedJson()},
           {"note", entry.note}};
 }
 

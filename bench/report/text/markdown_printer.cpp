@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "report/comparison_document.hpp"
 #include "report/labels.hpp"
 #include "report/sections.hpp"
 #include "report/text/escape.hpp"
@@ -83,7 +84,7 @@ std::string report_markdown(const Report& report, const View& view) {
 }
 
 std::string comparison_markdown(const Comparison& comparison, const View& view) {
-  return document_markdown(document_of(comparison, view), view);
+  return document_markdown(document_with_tables(comparison, view), view);
 }
 
 }  // namespace umgate

@@ -25,18 +25,19 @@ constexpr std::size_t most_stretches = 50;
 
 constexpr std::size_t sample_file_limit = 256U << 20U;
 
-// One way in which nvbench times a state, by the tags of its summaries.
+// One way in which nvbench times a state, by the names in the tags of its summaries.
 struct Timing {
-  const char* times;
-  const char* samples;
+  const char* metric;
+  const char* kind;
+  const char* clock;
 };
 
-// The first that a state has is used. nvbench's own comparison uses the cold time too.
-constexpr std::array<Timing, 3> timings = {{
-    {"nv/cold/time/gpu/", "nv/json/bin:nv/cold/sample_times"},
-    {"nv/cpu_only/time/cpu/", "nv/json/bin:nv/cpu_only/sample_times"},
-    {"nv/batch/time/gpu/", ""},
-}};
+// In the order of preference. nvbench's own comparison uses the cold time too.
+constexpr std::array<Timing, 5> timings = {{{real_time_metric, "cold", "gpu"},
+                                            {real_time_metric, "cpu_only", "cpu"},
+                                            {real_time_metric, "batch", "gpu"},
+                                            {cpu_time_metric, "cold", "cpu"},
+                                            {cpu_time_metric, "cpu_only", "cpu"}}};
 
 // A value of the state's summary with this tag. nvbench writes every value as text.
 std::optional<std::string> summary_text(const Json& state, const std::string& tag,
@@ -50,17 +51,17 @@ std::optional<std::string> summary_text(const Json& state, const std::string& ta
   return std::nullopt;
 }
 
-std::optional<double> summary_seconds(const Json& state, const std::string& tag) {
+std::optional<double> summary_number(const Json& state, const std::string& tag) {
   const auto text = summary_text(state, tag, "value");
   if (!text) return std::nullopt;
-  double seconds = 0;
+  double number = 0;
   const char* end = text->data() + text->size();
-  const auto [rest, failure] = std::from_chars(text->data(), end, seconds);
+  const auto [rest, failure] = std::from_chars(text->data(), end, number);
   if (failure != std::errc() || rest != end) {
     throw InputError(fmt::format("{} of '{}' is '{}', which is not a number", tag,
                                  field<std::string>(state, "name"), *text));
   }
-  return seconds;
+  return number;
 }
 
 std::vector<double> floats_in(const fs::path& path) {
@@ -95,45 +96,88 @@ std::vector<double> medians_of_stretches(const std::vector<double>& samples) {
   return medians;
 }
 
-// Without samples there is one time: the median, or the mean where an older nvbench gives no other.
-std::vector<double> times_of(const Json& state, const fs::path& json) {
-  for (const auto& [times, samples] : timings) {
-    const auto mean = summary_seconds(state, std::string(times) + "mean");
-    if (!mean) continue;
-    if (const auto recorded = summary_text(state, samples, "filename")) {
-      const auto saved = saved_samples(json, *recorded, *mean);
-      if (!saved.empty()) return medians_of_stretches(saved);
+// The median, from the samples if they were saved, and the mean. An older nvbench gives no median.
+void add_times(const Json& state, const Timing& timing, const fs::path& json,
+               Benchmark& benchmark) {
+  const std::string kind = timing.kind;
+  const std::string tag = fmt::format("nv/{}/time/{}/", kind, timing.clock);
+  const auto mean = summary_number(state, tag + "mean");
+  if (!mean) return;
+  const double count = summary_number(state, "nv/" + kind + "/sample_size").value_or(1);
+  const double error = summary_number(state, tag + "stdev/relative").value_or(0) / std::sqrt(count);
+  const auto recorded = summary_text(state, "nv/json/bin:nv/" + kind + "/sample_times", "filename");
+  std::vector<double> medians;
+  if (recorded) medians = medians_of_stretches(saved_samples(json, *recorded, *mean));
+  if (const auto middle = summary_number(state, tag + "median"); middle && medians.empty())
+    medians = {*middle};
+  const auto add = [&](const char* statistic, std::vector<double> values) {
+    // One sample has no deviation, which nvbench writes as infinity.
+    benchmark.figures.push_back({timing.metric, kind + statistic, std::move(values),
+                                 std::isfinite(error) ? error : 0, count});
+  };
+  if (!medians.empty()) add(" median", std::move(medians));
+  add(" mean", {*mean});
+}
+
+// The two throughputs get Google Benchmark's names, and a user's own summaries keep their tags.
+void add_counters(const Json& state, Benchmark& benchmark) {
+  for (const Json& summary : state.at("summaries")) {
+    const auto tag = field<std::string>(summary, "tag");
+    std::string metric = tag;
+    if (tag.ends_with("/bw/item_rate")) metric = "items_per_second";
+    if (tag.ends_with("/bw/global/bytes_per_second")) metric = "bytes_per_second";
+    if (metric.starts_with("nv/")) continue;
+    for (const Json& datum : summary.value("data", Json())) {
+      if (datum.at("name") == "value" && datum.value("type", "") != "string")
+        benchmark.figures.push_back({metric, "mean", {summary_number(state, tag).value()}});
     }
-    return {summary_seconds(state, std::string(times) + "median").value_or(*mean)};
   }
-  return {};
 }
 
-void add_state(const Json& state, Entry entry, Import& import) {
+void add_state(const Json& state, Benchmark benchmark, Import& import) {
+  Entry entry{.name = benchmark.name, .line = benchmark.line};
   if (field<bool>(state, "is_skipped")) {
-    entry.error = field<std::string>(state, "skip_reason");
+    benchmark.error = field<std::string>(state, "skip_reason");
     // nvbench records an exception as a skip, and marks it only by how the reason starts.
-    entry.skipped = !entry.error->starts_with("Unexpected error");
-  } else if (const auto times = times_of(state, import.path); !times.empty()) {
-    for (const double seconds : times) import.entries.emplace_back(entry).seconds = seconds;
-    return;
+    benchmark.skipped = !benchmark.error->starts_with("Unexpected error");
   } else {
-    entry.error = "nvbench recorded no time";
-    entry.skipped = true;
+    for (const Timing& timing : timings) add_times(state, timing, import.path, benchmark);
+    benchmark.skipped = benchmark.figures.empty();
+    if (benchmark.skipped) benchmark.error = "nvbench recorded no time";
+    add_counters(state, benchmark);
   }
-  import.entries.push_back(std::move(entry));
+  entry.error = benchmark.error;
+  entry.skipped = benchmark.skipped;
+  for (const double seconds : entry.error ? std::vector{0.0} : benchmark.figures.front().values)
+    import.entries.emplace_back(entry).seconds = seconds;
+  import.listing.benchmarks.push_back(std::move(benchmark));
 }
 
-Facts nvbench_facts(const Json& root) {
-  Facts facts;
-  const Json arguments = root.at("meta").value("argv", Json());
-  if (!arguments.empty())
-    facts[fact::program] = fs::path(arguments.at(0).get<std::string>()).filename();
+// The model of the GPU that a state ran on.
+std::string gpu_of(const Json& root, const Json& state) {
+  if (!root.contains("devices") || !state.contains("device")) return "";
+  for (const Json& device : root.at("devices")) {
+    if (device.value("id", Json()) == state.at("device")) return field<std::string>(device, "name");
+  }
+  return "";
+}
+
+Import nvbench_head(const JsonFile& file) {
+  Import import{file.path, "", {}, {}};
+  const Json& meta = file.root.at("meta");
+  if (const Json arguments = meta.value("argv", Json()); !arguments.empty()) {
+    import.listing.program = arguments.at(0).get<std::string>();
+    import.facts[fact::program] = fs::path(import.listing.program).filename();
+  }
   std::set<std::string> gpus;
-  for (const Json& device : root.value("devices", Json()))
+  for (const Json& device : file.root.value("devices", Json()))
     gpus.insert(field<std::string>(device, "name"));
-  if (gpus.size() == 1) facts[fact::gpu_name] = *gpus.begin();
-  return facts;
+  if (gpus.size() == 1) import.facts[fact::gpu_name] = *gpus.begin();
+  for (const char* key : {"string", "git_sha"}) {
+    import.listing.context[std::string("nvbench.") + key] =
+        field<std::string>(meta.at("version").at("nvbench"), key, "");
+  }
+  return import;
 }
 
 }  // namespace
@@ -148,13 +192,23 @@ std::optional<Import> import_nvbench(JsonFile& file) {
         fmt::format("umgate {} reads version 1 of nvbench's JSON, and this is version {}",
                     UMGATE_VERSION, major));
   }
-  Import import{file.path, "", nvbench_facts(file.root), {}};
+  Import import = nvbench_head(file);
   std::map<std::string, std::size_t> uses;
+  std::set<std::string> titles;
   file.for_each_benchmark([&](const Json& benchmark) {
+    const auto title = field<std::string>(benchmark, "name");
+    // nvbench finds only the first benchmark of a name, and reads a number as a position.
+    const bool selectable = titles.insert(title).second && title.find_first_of("0123456789") != 0;
     for (const Json& state : benchmark.at("states")) {
       const auto axes = field<std::string>(state, "name");
-      const auto name = field<std::string>(benchmark, "name") + (axes.empty() ? "" : "/" + axes);
-      add_state(state, {.name = numbered_name(name, ++uses[name]), .line = file.line}, import);
+      const auto name = title + (axes.empty() ? "" : "/" + axes);
+      add_state(state,
+                {.name = numbered_name(name, ++uses[name]),
+                 .selector = selectable ? title : "",
+                 .gpu = gpu_of(file.root, state),
+                 .device = axes.starts_with("Device=") ? axes.substr(0, axes.find(' ')) : "",
+                 .line = file.line},
+                import);
     }
   });
   return import;

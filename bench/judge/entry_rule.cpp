@@ -1,0 +1,188 @@
+// Noise is read from the side before, and the side after counts only through the order of its
+// values. Slowing a value after can therefore never widen a margin, or improve a verdict.
+
+#include "judge/entry_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "judge/margins.hpp"
+#include "judge/outcome.hpp"
+
+namespace umgate {
+namespace {
+
+// The chance that noise fails any entry at all, which is divided among the entries; and the chance
+// that one stored entry's loss is greater than its range says.
+constexpr double false_alarm_rate = 0.01;
+constexpr double oversight_rate = 0.05;
+
+// Repetitions share their process and its moment, so several runs count as one value each.
+std::vector<double> levels_of(const RunCosts& runs) {
+  std::vector<double> levels = runs.size() == 1 ? runs.front() : std::vector<double>();
+  if (runs.size() > 1) std::ranges::transform(runs, std::back_inserter(levels), median);
+  std::ranges::sort(levels);
+  return levels;
+}
+
+Scatter scatter_before(const SharedFigure& entry) {
+  std::vector<double> levels = levels_of(entry.before);
+  if (levels.size() == 1) return entry.recorded;
+  // A few values that were held up would widen the margin until it hid a real loss.
+  const double level = median(levels);
+  const double far = level + std::max(std::log(1.1), 5 * (level - levels.front()));
+  for (std::size_t spare = levels.size() / 3; spare > 0 && levels.back() > far; --spare)
+    levels.pop_back();
+  const auto count = static_cast<double>(levels.size());
+  const double mean = std::accumulate(levels.begin(), levels.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : levels) squares += (value - mean) * (value - mean);
+  return {std::sqrt(squares / (count - 1)), count - 1};
+}
+
+// What the entries say about each other's noise.
+struct Company {
+  // Each entry's share of the false alarms.
+  double chance;
+  Scatter usual = {};
+  // How far noise moves a change. Noise moves entries both ways, so the faster ones show it.
+  double drift = 0;
+
+  explicit Company(const std::vector<SharedFigure>& entries)
+      : chance(false_alarm_rate / static_cast<double>(entries.size())) {
+    constexpr double borrowed_freedom = 4;
+    constexpr std::size_t fewest_to_show_drift = 20;
+    constexpr double largest_drift = 1.25;
+    std::vector<double> deviations;
+    std::vector<double> changes;
+    for (const SharedFigure& entry : entries) {
+      if (const Scatter own = scatter_before(entry); own.freedom > 0)
+        deviations.push_back(own.deviation);
+      changes.push_back(median(levels_of(entry.after)) - median(levels_of(entry.before)));
+    }
+    if (static_cast<double>(deviations.size()) > borrowed_freedom)
+      usual = {quantile_of(deviations, 0.75), borrowed_freedom};
+    if (changes.size() < fewest_to_show_drift) return;
+    const Scatter between{std::max(0.0, -quantile_of(changes, 0.16)), 2 * borrowed_freedom};
+    drift = std::min(between.reach(chance), std::log(largest_drift));
+  }
+
+  // A few runs say little about an entry's noise, and the others help to bound it.
+  [[nodiscard]] double reach(Scatter own, double rate) const {
+    const Scatter helped{std::max(own.deviation, usual.deviation), own.freedom + usual.freedom};
+    return std::min(own.reach(rate), helped.reach(rate));
+  }
+};
+
+// How the side after differs from the baseline.
+struct EntryChange {
+  std::vector<double> of_runs;
+  double typical = 0;
+  // The two ends that noise leaves open.
+  Interval range = {-HUGE_VAL, HUGE_VAL};
+  // What noise explains in a single run.
+  double run_noise = 0;
+};
+
+EntryChange change_in_turns(const SharedFigure& entry, const Company& company) {
+  EntryChange change;
+  for (std::size_t turn = 0; turn < entry.after.size(); ++turn)
+    change.of_runs.push_back(median(entry.after[turn]) - median(entry.before[turn]));
+  change.typical = median(change.of_runs);
+  if (const auto of_all = sequential_median(change.of_runs, company.chance).interval)
+    change.range.low = of_all->low;
+  if (const auto alone = sequential_median(change.of_runs).interval)
+    change.range.high = alone->high;
+  return change;
+}
+
+EntryChange change_apart(const SharedFigure& entry, double baseline, const Company& company) {
+  // The deviation of the change after so many runs, as a multiple of one run's.
+  const auto scale = [&](std::size_t runs) {
+    const auto of_median = [](std::size_t count) {
+      return (count < 3 ? 1 : 1.4) / static_cast<double>(count);
+    };
+    return std::sqrt(of_median(entry.before.size()) + of_median(runs));
+  };
+  const Scatter own = scatter_before(entry);
+  const double usual = company.reach(own, oversight_rate);
+  // One run before cannot show how far one run differs from the next.
+  const double rare = std::max(company.reach(own, company.chance) * scale(entry.after.size()),
+                               entry.before.size() == 1 ? company.drift : 0);
+  const std::vector<double> levels = levels_of(entry.after);
+  const std::size_t quarter = (levels.size() + 1) / 4;
+  EntryChange change{{}, median(levels) - baseline};
+  for (const auto& run : entry.after) change.of_runs.push_back(median(run) - baseline);
+  change.range = {std::min(change.typical - rare, levels[quarter] - baseline),
+                  std::max(change.typical + usual * scale(entry.after.size()),
+                           levels[levels.size() - 1 - quarter] - baseline)};
+  change.run_noise = usual * scale(1);
+  return change;
+}
+
+// Whether more values stall than chance and a few strays explain.
+bool stalls_more(const SharedFigure& entry, double baseline) {
+  const auto tally = [&, stall = baseline + std::log(stall_factor)](const RunCosts& runs) {
+    std::pair<double, double> stalled_and_all;
+    for (const auto& run : runs) {
+      for (const double value : run) stalled_and_all.first += value > stall ? 1 : 0;
+      stalled_and_all.second += static_cast<double>(run.size());
+    }
+    return stalled_and_all;
+  };
+  const auto [then, of_then] = tally(entry.before);
+  const auto [now, of_now] = tally(entry.after);
+  const double expected = then / of_then * of_now;
+  return now > expected + 4 * std::sqrt(expected) + std::max(1.0, of_now / 20);
+}
+
+EntryOutcome entry_outcome(const SharedFigure& entry, const Company& company) {
+  const double baseline = median(levels_of(entry.before));
+  const auto [of_runs, change, range, run_noise] =
+      entry.paired ? change_in_turns(entry, company) : change_apart(entry, baseline, company);
+  const double tolerance = std::log1p(entry.tolerance);
+  const double twice = std::log1p(2 * entry.tolerance);
+  std::vector<Standing> standings;
+  standings.reserve(of_runs.size());
+  for (const double run : of_runs) {
+    standings.push_back(
+        {run > std::max(tolerance, run_noise) ? Standing::lasting_miss : Standing::inside});
+  }
+  const Outcome vote = outcome_of(standings, Evidence::runs);
+
+  EntryOutcome outcome{Verdict::inconclusive, vote.note, baseline, change};
+  // Turns stop as soon as they decide, so a small loss would sooner or later look like a large one.
+  if (vote.verdict == Verdict::fail && range.low > (entry.paired ? tolerance / 2 : 0)) {
+    outcome = {Verdict::fail, "", baseline, change};
+  } else if (change > tolerance) {
+    outcome.note = "noise could explain the loss";
+  } else if (range.high > twice) {
+    outcome.note = "noise leaves a loss of twice the tolerance open";
+  } else if (stalls_more(entry, baseline)) {
+    outcome.note = "it stalls more often than before";
+  } else if (is_green(vote.verdict)) {
+    outcome.verdict = change < -tolerance && range.high < 0 ? Verdict::improved : Verdict::pass;
+  }
+  const double noise = range.high - change;
+  if (entry.paired ? std::isfinite(noise) : scatter_before(entry).freedom > 0)
+    outcome.range = {std::isfinite(range.low) ? range.low : change - noise, range.high};
+  // A loss may hide in the noise. Sides that were measured apart may also owe a gain to a slow
+  // spell before, and then a loss of as much would have passed too.
+  const double bound = is_green(outcome.verdict) ? std::min(tolerance, twice - noise) : tolerance;
+  outcome.could_miss = bound + std::max(noise, entry.paired ? 0 : -change);
+  return outcome;
+}
+
+}  // namespace
+
+std::vector<EntryOutcome> judge_entries(const std::vector<SharedFigure>& entries) {
+  std::vector<EntryOutcome> outcomes;
+  if (entries.empty()) return outcomes;
+  const Company company(entries);
+  outcomes.reserve(entries.size());
+  for (const SharedFigure& entry : entries) outcomes.push_back(entry_outcome(entry, company));
+  return outcomes;
+}
+
+}  // namespace umgate

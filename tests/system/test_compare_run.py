@@ -1,0 +1,104 @@
+"""`compare --run`: two programs take turns. No verdict here rests on a real time."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from harness import BUILD, Outcome, Sandbox
+
+PLAIN = next(BUILD.rglob("umgate-plain-benchmarks"), Path("umgate-plain-benchmarks"))
+SUMS = ("--metric", "values", "--", "--benchmark_filter=^sum/(4096|8192)$")
+
+
+def script(box: Sandbox, name: str, text: str) -> str:
+    box.write(name, f"#!/bin/sh\n{text}\n").chmod(0o755)
+    return name
+
+
+def plain(box: Sandbox, name: str, more_work: str = "") -> str:
+    return script(box, name, f'MORE_WORK="{more_work}" exec {shlex.quote(str(PLAIN))} "$@"')
+
+
+def in_turns(box: Sandbox, *words: object, **variables: object) -> Outcome:
+    return box.umgate("compare", "--format=json", "--run", *words, **variables)
+
+
+def turns_of(box: Sandbox, side: str) -> list[set[str]]:
+    files = sorted((box.latest / side).glob("*.json"))
+    return [{row["run_name"] for row in json.loads(f.read_text())["benchmarks"]} for f in files]
+
+
+def test_a_loss_is_red_and_the_kept_files_repeat_the_verdict(box: Sandbox) -> None:
+    run = in_turns(box, plain(box, "base"), plain(box, "head", "8192 1.1"), *SUMS)
+    verdicts = {entry["name"]: entry["verdict"] for entry in run.json["entries"]}
+    assert (run.code, verdicts) == (1, {"sum/4096": "pass", "sum/8192": "fail"})
+    # A failure among several entries needs more turns than a pass, and only its entry gets them.
+    turns = turns_of(box, "head")
+    assert (turns[0], turns[-1]) == (set(verdicts), {"sum/8192"})
+    assert turns == turns_of(box, "base")
+    sides = (box.latest / "base", box.latest / "head")
+    again = box.umgate("compare", *sides, "--format=json", "--strict", *SUMS[:2])
+    assert again.json == run.json
+
+
+def test_a_program_passes_against_itself(box: Sandbox) -> None:
+    run = in_turns(box, PLAIN, PLAIN, "--strict", *SUMS)
+    assert (run.code, len(turns_of(box, "head")), str(box.latest) in run.err) == (0, 10, True)
+
+
+def test_the_patience_ends_what_stays_undecided(box: Sandbox) -> None:
+    flip = 'if rm slow 2>/dev/null; then export MORE_WORK="8192 2"; else touch slow; fi'
+    head = script(box, "head", f'{flip}; exec {shlex.quote(str(PLAIN))} "$@"')
+    run = in_turns(box, PLAIN, head, *SUMS, patience=0)
+    assert (run.code, len(turns_of(box, "head"))) == (4, 20)
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "cause"),
+    [
+        ("echo out of cheese; exit 7", 3, "out of cheese"),
+        ("kill -SEGV $$", 3, "signal 11"),
+        ("sleep 60", 3, "timed out"),
+        ("true", 2, "wrote no results"),
+        ('for w; do case $w in --benchmark_out=*) echo { >"${w#*=}";; esac; done', 2, "cut short"),
+    ],
+)
+def test_a_program_that_fails_is_named(box: Sandbox, text: str, code: int, cause: str) -> None:
+    timeout = 0.5 if text.startswith("sleep") else 300
+    # The base only has to answer, so that a short timeout cannot end it.
+    base = script(box, "base", "true") if timeout < 1 else PLAIN
+    run = in_turns(box, base, script(box, "head", text), *SUMS, timeout=timeout)
+    assert (run.code, run.out, cause in run.err) == (code, "", True)
+    assert timeout < 1 or "head" in run.err
+
+
+def test_bad_operands_are_refused(box: Sandbox) -> None:
+    run = in_turns(box, PLAIN, "absent")
+    assert (run.code, "absent: cannot be run" in run.err) == (2, True)
+    assert in_turns(box, PLAIN).code == in_turns(box, PLAIN, PLAIN, "--before", "x").code == 2
+
+
+def test_nvbench_is_driven_by_its_own_options(box: Sandbox) -> None:
+    for side, time in (("base", "1"), ("head", "1.2")):
+        benchmarks = {}
+        for name, value in (("copy", "1"), ("scan", time)):
+            mean = {"tag": "nv/cold/time/gpu/mean", "data": [{"name": "value", "value": value}]}
+            state = {"name": "T=U8", "is_skipped": False, "summaries": [mean]}
+            benchmarks[name] = {"name": name, "states": [state]}
+        meta = {"argv": [side], "version": {"json": {"major": 1}, "nvbench": {}}}
+        for file, names in (("all", ["copy", "scan"]), ("scan", ["scan"])):
+            root = {"meta": meta, "benchmarks": [benchmarks[name] for name in names]}
+            box.write(f"{side}.{file}", json.dumps(root))
+        script(
+            box,
+            side,
+            f'[ "$1" = --help ] && echo --jsonbin && exit; echo "$*" >>{side}.calls\n'
+            f'case "$*" in *"-d 0 --benchmark scan") f=scan;; *) f=all;; esac; cp {side}.$f "$4"',
+        )
+    run = in_turns(box, "base", "head", "--", "-d", "0")
+    verdicts = {entry["name"]: entry["verdict"] for entry in run.json["entries"]}
+    assert (run.code, verdicts) == (1, {"copy/T=U8": "pass", "scan/T=U8": "fail"})
+    calls = (box.folder / "head.calls").read_text().splitlines()
+    assert calls[0].startswith("--timeout 0.1 --json ")
+    assert calls[-1].endswith("-d 0 --benchmark scan")
