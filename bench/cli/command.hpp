@@ -22,7 +22,8 @@ struct Usage {
 
 struct Command {
   Usage usage;
-  std::function<std::string()> help;
+  /// Takes the names of the shared options to list.
+  std::function<std::string(const Words&)> help;
   /// Takes the words after the command's name and the folder of shipped thresholds. Returns the
   /// exit code.
   std::function<int(const Words&, const fs::path&)> run;
@@ -33,17 +34,17 @@ struct Command {
 void parse_command_line(const Usage& usage, const OptionList& own, const Words& words,
                         CommonOptions& common);
 
-std::string help_text(const Usage& usage, const OptionList& own);
+std::string help_text(const Usage& usage, const OptionList& own, const Words& shared_names);
 
 /// `Options` derives from CommonOptions. It holds the command's own options as fields with their
 /// defaults, and binds them in `void bind(OptionList&)`.
 template <typename Options>
 Command make_command(const Usage& usage, int (*execute)(const Options&)) {
-  const auto help = [usage] {
+  const auto help = [usage](const Words& shared_names) {
     Options options;
     OptionList own;
     options.bind(own);
-    return help_text(usage, own);
+    return help_text(usage, own, shared_names);
   };
   const auto run = [usage, execute](const Words& words, const fs::path& shipped_thresholds) {
     Options options;

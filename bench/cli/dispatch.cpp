@@ -19,15 +19,19 @@
 
 namespace umgate {
 
-#define UMGATE_COMMAND(name) Command name##_command();
+#define UMGATE_COMMAND(name, shared) Command name##_command();
 #include "cli/command_list.inc"
 #undef UMGATE_COMMAND
 
 namespace {
 
-std::vector<Command> commands() {
+// The help leads with this many commands.
+constexpr std::size_t main_commands = 5;
+
+// Each command, with the shared options that act on it.
+std::vector<std::pair<Command, const char*>> commands() {
   return {
-#define UMGATE_COMMAND(name) name##_command(),
+#define UMGATE_COMMAND(name, shared) {name##_command(), shared},
 #include "cli/command_list.inc"
 #undef UMGATE_COMMAND
   };
@@ -37,7 +41,9 @@ std::string overview() {
   std::string text =
       "Usage: umgate COMMAND [OPTION...]\n\n"
       "Checks that moving memory between this CPU and this GPU still costs what it should.\n\n";
-  for (const Command& command : commands()) {
+  std::size_t place = 0;
+  for (const auto& [command, shared] : commands()) {
+    if (place++ == main_commands) text += "\nLess often:\n";
     if (!command.usage.summary.empty())
       text += fmt::format("  {:<11} {}\n", command.usage.name, command.usage.summary);
   }
@@ -67,11 +73,11 @@ int dispatch(const std::vector<std::string>& words, const char* shipped_threshol
     return 0;
   }
   std::vector<std::string> names;
-  for (const Command& command : commands()) {
+  for (const auto& [command, shared] : commands()) {
     if (!command.usage.summary.empty()) names.push_back(command.usage.name);
     if (command.usage.name != words[0]) continue;
     if (std::ranges::any_of(words, asks_for_help)) {
-      print(command.help());
+      print(command.help(split_list(shared, " ")));
       return 0;
     }
     const fs::path shipped = fs::read_symlink("/proc/self/exe").parent_path() / shipped_thresholds;

@@ -138,13 +138,15 @@ void parse_command_line(const Usage& usage, const OptionList& own, const Words& 
   complete(common);
 }
 
-std::string help_text(const Usage& usage, const OptionList& own) {
+std::string help_text(const Usage& usage, const OptionList& own, const Words& shared_names) {
   CommonOptions defaults;
+  std::vector<Option> shared = common_option_list(defaults).options();
+  std::erase_if(shared,
+                [&](const Option& one) { return std::ranges::count(shared_names, one.name) == 0; });
   return fmt::format(
       "Usage: umgate {} [OPTION...] {}\n\n{}.\n\nExample:\n  {}\n{}{}", usage.name, usage.operands,
       usage.summary, usage.example, help_section("Options", own.options()),
-      help_section("Shared options, each also a variable such as UMGATE_MANAGED_LIMIT",
-                   common_option_list(defaults).options()));
+      help_section("Shared options, each also a variable such as UMGATE_RESULTS", shared));
 }
 
 }  // namespace umgate

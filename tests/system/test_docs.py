@@ -35,8 +35,10 @@ def test_every_command_and_shared_option_is_listed(box: Sandbox) -> None:
     reference = page("docs/commands.md")
     commands = re.findall(r"^  ([a-z]+) ", box.umgate("--help").out, re.MULTILINE)
     assert set(re.findall(r"^\| `umgate (\w+)", reference, re.MULTILINE)) == set(commands)
-    options = re.findall(r"^  (--[a-z-]+)", box.umgate("check", "--help").out, re.MULTILINE)
-    assert re.findall(r"^\| `(--[a-z-]+)`", reference, re.MULTILINE) == options
+    helps = (box.umgate(command, "--help").out for command in commands)
+    shared = "".join(text.partition("Shared options")[2] for text in helps)
+    listed = set(re.findall(r"^\| `(--[a-z-]+)`", reference, re.MULTILINE))
+    assert listed == {"--format", *re.findall(r"^  (--[a-z-]+)", shared, re.MULTILINE)}
 
 
 def test_the_readmes_output_is_the_recorded_runs(box: Sandbox) -> None:

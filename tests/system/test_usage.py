@@ -18,6 +18,13 @@ def test_every_command_has_help_with_an_example(box: Sandbox) -> None:
     assert re.fullmatch(r"umgate [\d.]+ \(CUDA Toolkit [\d.]+\)\n", box.umgate("--version").out)
 
 
+def test_help_lists_what_acts_on_a_command_and_the_rest_is_still_taken(box: Sandbox) -> None:
+    assert "--rounds" in box.umgate("run", "--help").out
+    for command in ("prune", "check", "list"):
+        assert "--rounds" not in box.umgate(command, "--help").out
+    assert box.umgate("list", "--rounds", 20).code == 0
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
