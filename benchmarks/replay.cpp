@@ -46,8 +46,10 @@ Judge calibrated(const RecordedHost& host, std::size_t first, bool patient = fal
     runs.push_back(calibrating.judge(host.run(first + runs.size(), calibrating)));
   } while (runs.size() < usual_runs ||
            (patient && runs.size() < usual_runs + more && !unsteady_ratios(runs, {}).empty()));
+  ThresholdFile calibration = calibrate(runs, {}, "2000-01-01");
+  calibration.path = "replayed.toml";
   thresholds = shipped();
-  thresholds.add(calibrate(runs, {}, "2000-01-01"));
+  thresholds.add(std::move(calibration));
   return {catalog(), thresholds, strict};
 }
 

@@ -29,6 +29,20 @@ std::string full_note(const JudgedRatio& ratio, std::string note) {
   return note;
 }
 
+// A margin is narrower than the calibrating runs' own range, because a gate waits for a slow spell
+// to end, as it does after two misses. Evidence that ends there cannot tell a spell from a loss.
+bool is_unwaited_spell(const std::vector<Standing>& standings, std::size_t shown,
+                       const Bound& bound) {
+  const auto& [kind, loss] = standings[shown];
+  if (kind != Standing::passing_miss || standings.size() > 2 || loss->sign == Loss::stalls) {
+    return false;
+  }
+  const Baseline& baseline = *bound.baseline();
+  const double centre = baseline.centre().ratio;
+  return loss->factor() <= (loss->numerator ? baseline.reached.max.value_or(centre) / centre
+                                            : centre / baseline.reached.min.value_or(centre));
+}
+
 }  // namespace
 
 JudgedRatio decide(JudgedRatio ratio, std::vector<Measurement> processes,
@@ -39,6 +53,10 @@ JudgedRatio decide(JudgedRatio ratio, std::vector<Measurement> processes,
   for (const auto& [bound, circumstances] : criteria) {
     const auto standings = standings_of(ratio, processes, bound, circumstances);
     Outcome outcome = outcome_of(standings, Evidence::processes);
+    if (outcome.verdict == Verdict::fail && is_unwaited_spell(standings, outcome.shown, bound)) {
+      outcome.verdict = Verdict::inconclusive;
+      outcome.note = "the baseline's own runs were as slow at times";
+    }
     lost |= outcome.verdict == Verdict::fail && outcome.remedy == Remedy::none;
     ratio.remedy = std::max(ratio.remedy, outcome.remedy);
     if (bound.baseline() != nullptr) {

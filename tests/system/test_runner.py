@@ -93,7 +93,7 @@ def test_a_spell_is_waited_out_and_a_green_run_waits_for_nothing(box: Sandbox) -
     run = box.sim("run", "link", patience=60, sim_replay=slow_spell(box, 6), **CALIBRATED)
     assert run.code == 0, run.text
     assert "slower than calibrated; waiting up to 60 s" in run.err
-    assert 3 < waited(box, "link") < 10
+    assert 3 < waited(box, "link") < 20
     assert box.umgate("check", box.latest, thresholds="mine.toml").code == 0
     hasty = box.sim("run", "link", patience=0, sim_replay=slow_spell(box, 6), **CALIBRATED)
     assert (hasty.code, hasty.err, waited(box, "link")) == (1, "", 0)

@@ -71,7 +71,9 @@ TEST(Calibrating, TellsASlowSpellAndLeavesItOutOnceItHasPassed) {
   EXPECT_EQ(unsteady_ratios(runs, {}), std::vector<std::string>{"copy/kernel"});
   runs.resize(12, judged(run_of(healthy)));
   EXPECT_TRUE(unsteady_ratios(runs, {}).empty());
-  EXPECT_EQ(verdict_by({calibrate(runs, {}, "")}, slowed("copy", 1.05)), Verdict::fail);
+  umgate::Run waited;
+  waited.attempts = {attempt_at(scenarios.front(), std::vector(5, slowed("copy", 1.05)))};
+  EXPECT_EQ(judged(waited, {calibrate(runs, {}, "")}).verdict, Verdict::fail);
 }
 
 TEST(Calibrating, AWideMarginIsMarkedInEveryVerdictThatRestsOnIt) {

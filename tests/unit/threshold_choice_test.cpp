@@ -143,7 +143,7 @@ TEST_F(Waiting, AGreenRunWaitsForNothing) {
 
 TEST_F(Waiting, ASpellThatEndsPassesAndOneThatLastsFails) {
   const Times spell = slowed("copy", 1.2);
-  EXPECT_EQ(live({spell, spell, spell, spell, healthy}), std::pair(Verdict::pass, 3));
+  EXPECT_EQ(live({spell, spell, spell, spell, healthy}), std::pair(Verdict::pass, 5));
   EXPECT_EQ(live({spell}), std::pair(Verdict::fail, 10));
   EXPECT_EQ(live({spell}, 0), std::pair(Verdict::fail, 0));
 }
@@ -163,7 +163,7 @@ TEST_F(Waiting, AGoodProcessClearsNoMissThatComesAfterIt) {
   EXPECT_EQ(judge().judge(run).verdict, Verdict::inconclusive);
 }
 
-TEST_F(Waiting, RatiosNeedNotAllReturnInTheSameProcess) {
+TEST_F(Waiting, ARatioThatMissesLaterIsWaitedForInItsTurn) {
   const Catalog two = {
       chain("two", "transfer", {{"in", Part::link}, {"kernel", Part::gpu}, {"out", Part::link}})};
   const Times good = {{"in", 1e-3}, {"kernel", 1e-4}, {"out", 1e-3}};
@@ -172,12 +172,11 @@ TEST_F(Waiting, RatiosNeedNotAllReturnInTheSameProcess) {
     Attempt& attempt =
         run.attempts.emplace_back(attempt_at(two[0], std::vector(2, slowed("out", 1.2, good))));
     attempt.patience = 180;
-    add_process(attempt, last, 1);
-    add_process(attempt, last, 1);
+    for (int process = 0; process < 3; ++process) add_process(attempt, last, 1);
     return judged(run, {calibration_on(run_of(good, two))}).verdict;
   };
-  EXPECT_EQ(verdict_after(slowed("in", 1.2, good)), Verdict::pass);
-  // No other work on the host slows a copy this much.
+  EXPECT_EQ(verdict_after(good), Verdict::pass);
+  EXPECT_EQ(verdict_after(slowed("in", 1.2, good)), Verdict::inconclusive);
   EXPECT_EQ(verdict_after(slowed("in", 2, good)), Verdict::inconclusive);
   EXPECT_EQ(verdict_after(slowed("out", 1.2, good)), Verdict::fail);
 }
@@ -198,10 +197,27 @@ TEST_F(Waiting, AMomentAtTheUsualLevelDoesNotClearAConfirmedMiss) {
     return judged(run, {file}).verdict;
   };
   EXPECT_EQ(verdict_after({loss, loss}), Verdict::fail);
-  EXPECT_EQ(verdict_after({healthy}), Verdict::inconclusive);
-  EXPECT_EQ(verdict_after({healthy, healthy, loss, healthy, healthy}), Verdict::inconclusive);
-  EXPECT_EQ(verdict_after({healthy, healthy, healthy, healthy}), Verdict::pass);
-  EXPECT_EQ(verdict_after({loss, best}), Verdict::pass);
+  EXPECT_EQ(verdict_after({healthy}), Verdict::fail);
+  EXPECT_EQ(verdict_after({loss, best}), Verdict::fail);
+  EXPECT_EQ(verdict_after({healthy, healthy}), Verdict::inconclusive);
+  EXPECT_EQ(verdict_after({healthy, healthy, healthy, loss}), Verdict::inconclusive);
+  EXPECT_EQ(verdict_after({healthy, healthy, healthy}), Verdict::pass);
+}
+
+TEST_F(Waiting, AMissThatACalibratingRunAlsoShowedIsRedOnlyAfterWaiting) {
+  const Catalog link = {scenarios.front()};
+  std::vector runs(usual_runs, judged(run_of(healthy, link)));
+  runs.front() = judged(run_of(slowed("copy", 1.1), link));
+  const auto file =
+      parse_threshold_file(calibration_text(calibrate(runs, {}, "2027-01-01")), "made.toml");
+  const auto verdict_of = [&](double factor, std::size_t processes) {
+    umgate::Run run;
+    run.attempts = {attempt_at(link.front(), std::vector(processes, slowed("copy", factor)))};
+    return judged(run, {file}).verdict;
+  };
+  EXPECT_EQ(verdict_of(1.07, 2), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of(1.07, 10), Verdict::fail);
+  EXPECT_EQ(verdict_of(1.12, 2), Verdict::fail);
 }
 
 TEST_F(Waiting, ALossInMostSamplesShowsThoughTheFastTenthHolds) {
