@@ -16,6 +16,7 @@ struct MeasureOptions : CommonOptions {
   void bind(OptionList& list) {
     list.flag("calibrating", calibrating, "");
     list.flag("confirming", confirming, "");
+    list.flag("guest", settings.guest, "");
   }
 };
 
@@ -25,6 +26,8 @@ int execute_measure(const MeasureOptions& options) {
   Session session(settings);
   std::optional<Judge> judge;
   const auto undecided = [&](const Attempt& so_far) {
+    // The other side's bounds are not judged, and it may not know the threshold files' format.
+    if (settings.guest) return false;
     if (!judge)
       judge = options.calibrating ? uncalibrated_judge_from(options) : judge_from(options);
     return judge->wants_more_rounds(so_far);

@@ -15,6 +15,23 @@
 namespace umgate {
 namespace {
 
+struct RunCommandOptions : CTestOptions {
+  void bind(OptionList& list) {
+    CTestOptions::bind(list);
+    list.text("against", "PROGRAM", against,
+              "take turns with this umgate, and fail where it is faster")
+        .from_environment = true;
+    list.fraction("tolerance", terms.tolerance, {0.001, 0.99},
+                  "with --against: the margin of an arm of the GPU or the link")
+        .from_environment = true;
+    list.fraction("host-tolerance", terms.host_tolerance, {0, 10},
+                  "with --against: the least margin of any other arm")
+        .from_environment = true;
+    list.count("pairs", least_pairs, {1, 1000}, "with --against: the fewest pairs of processes")
+        .from_environment = true;
+  }
+};
+
 // Reading the threshold files would be most of such a test's time, and no bound bears on a skip.
 // umgate.info and umgate.summary read them, and report their mistakes.
 bool is_known_ctest_skip(const std::vector<const Declaration*>& scenarios,
@@ -27,7 +44,7 @@ bool is_known_ctest_skip(const std::vector<const Declaration*>& scenarios,
          });
 }
 
-int execute_run(const CTestOptions& options) {
+int execute_run(const RunCommandOptions& options) {
   const bool ctest = options.ctest;
   const auto scenarios = select_scenarios(options.operands);
   Policy policy = policy_from(options);

@@ -25,6 +25,12 @@ std::map<std::string, std::vector<Client>>& earlier_clients() {
   return clients;
 }
 
+// This process, and the one that takes turns with it, if any.
+std::vector<unsigned>& own_pids() {
+  static std::vector<unsigned> pids = {static_cast<unsigned>(getpid())};
+  return pids;
+}
+
 // Only the host's own namespace of process ids holds the kernel's threads.
 bool sees_host_pids() { return platform::read_system_file("/proc/2/comm") == "kthreadd\n"; }
 
@@ -58,20 +64,24 @@ bool explained_by_others(const std::optional<Monitor::Loads>& loads) {
 
 }  // namespace
 
+void note_partner(unsigned pid) { own_pids() = {own_pids().front(), pid}; }
+
 Neighbours::Neighbours(const Monitor& monitor) : monitor_(&monitor) {}
 
 Neighbours::Clients Neighbours::without_this_process(Clients clients) const {
   Clients& earlier = earlier_clients()[monitor_->pci_address()];
   if (!has_context_on(monitor_->pci_address())) return earlier = clients;
-  auto own = std::ranges::find(clients, static_cast<unsigned>(getpid()), &Client::pid);
-  if (own == clients.end() && !sees_host_pids()) {
-    // Counted, because some sandboxes give every process the same id.
-    own = std::ranges::find_if(clients, [&](const Client& client) {
-      return client.computes &&
-             std::ranges::count(clients, client) > std::ranges::count(earlier, client);
-    });
+  for (const unsigned pid : own_pids()) {
+    auto own = std::ranges::find(clients, pid, &Client::pid);
+    if (own == clients.end() && !sees_host_pids()) {
+      // Counted, because some sandboxes give every process the same id.
+      own = std::ranges::find_if(clients, [&](const Client& client) {
+        return client.computes &&
+               std::ranges::count(clients, client) > std::ranges::count(earlier, client);
+      });
+    }
+    if (own != clients.end()) clients.erase(own);
   }
-  if (own != clients.end()) clients.erase(own);
   return clients;
 }
 

@@ -14,6 +14,10 @@
 
 namespace umgate {
 
+/// Says that the process with this id takes turns with this one, and so is no neighbour. It must
+/// make its context only after this process has first called `before_work`.
+void note_partner(unsigned pid);
+
 class Neighbours {
  public:
   explicit Neighbours(const Monitor& monitor);

@@ -246,6 +246,11 @@ ThresholdFile accept(ThresholdFile calibration, const JudgedRun& run,
   for (const auto& name : names) {
     const auto [scenario, ratio] = locate(run, name);
     if (ratio == nullptr && std::ranges::count(run.lost, name) == 0) refuse_name(run, name);
+    if (ratio != nullptr && ratio->pairs) {
+      throw InputError(name +
+                       " is held against the other side, so no calibration can accept it; give run "
+                       "a wider --tolerance");
+    }
     if (ratio != nullptr && scenario->sized && !same_size(scenario->size, calibration.size)) {
       throw InputError(fmt::format("{}: {} was measured at {}, and the calibration holds for {}",
                                    run.path.string(), name, size_text(scenario->size),

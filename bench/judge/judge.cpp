@@ -12,6 +12,7 @@
 #include "judge/diagnosis.hpp"
 #include "judge/imported_arms.hpp"
 #include "judge/named_ratios.hpp"
+#include "judge/pairs.hpp"
 #include "support/formatting.hpp"
 #include "support/spelling.hpp"
 
@@ -125,15 +126,18 @@ std::string why_nothing_was_judged(const JudgedRun& judged) {
 
 JudgedRun judge_run(const Run& run, const Catalog& scenarios, Bounds bounds, const Policy& policy) {
   JudgedRun judged = begin_run(run, policy);
-  judged.notes = bounds.notes;
-  judged.bounds = std::move(bounds);
+  judged.bounds = for_taking_turns(std::move(bounds), judged.facts);
+  judged.notes = judged.bounds.notes;
   judged.scenarios = judge_imported(run, scenarios, judged.bounds, policy.size);
   for (const Attempt& attempt : run.attempts) {
-    keep_worst(judged.scenarios, judge_attempt(attempt, judged.bounds, policy.strict));
+    JudgedScenario scenario = judge_attempt(attempt, judged.bounds, policy.strict);
+    add_paired_rows(attempt, policy.strict, scenario);
+    keep_worst(judged.scenarios, std::move(scenario));
   }
   sort_like(scenarios, judged.scenarios);
   for (const Inspection& inspection : run.inspections) add_inspection(inspection, policy, judged);
   note_calibration(judged, scenarios);
+  note_other_side(run, policy.whole_run, judged);
   if (policy.whole_run) judge_as_a_whole(run, scenarios, policy, judged);
   for (auto& scenario : judged.scenarios) {
     for (JudgedRatio& ratio : scenario.ratios) {
@@ -240,8 +244,10 @@ bool Judge::wants_more_rounds(const Attempt& so_far) const {
 }
 
 NextStep Judge::next_step(const Attempt& attempt) const {
-  const auto ratios =
-      judge_attempt(attempt, bounds_for(attempt.facts, attempt.simulated), false).ratios;
+  if (wants_another_pair(attempt)) return {NextStep::confirm};
+  const Bounds bounds =
+      for_taking_turns(bounds_for(attempt.facts, attempt.simulated), attempt.facts);
+  const auto ratios = judge_attempt(attempt, bounds, false).ratios;
   const auto open = std::ranges::max_element(ratios, {}, &JudgedRatio::remedy);
   if (open == ratios.end() || open->remedy == Remedy::none) return {};
   if (open->remedy == Remedy::confirm) return {NextStep::confirm};

@@ -94,6 +94,8 @@ struct JudgedRatio : Measurement {
   std::optional<double> margin;
   /// The loss that its calibration would still have passed, as a fraction.
   std::optional<double> could_miss;
+  /// Set if it is one arm over itself on the other side: the pairs of processes that measured it.
+  std::optional<std::size_t> pairs;
 
   /// Whether its bound is for the fast tenth. Otherwise it is for the median.
   [[nodiscard]] bool by_fast_tenth() const {

@@ -1,5 +1,7 @@
 #include "measure/measure.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,12 +9,14 @@
 
 #include "cuda/allocate.hpp"
 #include "cuda/host.hpp"
+#include "cuda/neighbours.hpp"
 #include "cuda/platform.hpp"
 #include "cuda/runtime.hpp"
 #include "measure/gpu_lock.hpp"
 #include "measure/needs.hpp"
 #include "measure/rounds.hpp"
 #include "measure/stage.hpp"
+#include "measure/turns.hpp"
 #include "measure/watch.hpp"
 
 namespace umgate {
@@ -27,10 +31,11 @@ constexpr double patient_time = 1;
 constexpr std::size_t patient_rounds = 50;
 
 std::size_t choose_managed_limit(const Device& device, const Device& second,
-                                 const Settings& settings) {
+                                 const Settings& settings, bool in_turns) {
   if (settings.managed_limit == 0U) return 0;
   const std::size_t free = std::min(device.free_memory(), second.free_memory());
   const std::size_t limit = settings.managed_limit.value_or(free / 2);
+  if (in_turns) return std::min(limit, free) / 2;
   return settings.allow_oversubscription ? limit : std::min(limit, free);
 }
 
@@ -42,17 +47,20 @@ void lock_all(const std::set<std::string>& uuids, double wait,
   }
 }
 
+bool is_taken(const CudaError& failure) {
+  return failure.status == cudaErrorDevicesUnavailable ||
+         failure.status == cudaErrorMemoryAllocation;
+}
+
 // The second GPU is not the one under test, so that others have filled or reserved it is no error.
-std::unique_ptr<Device> open_peer(const Gpu& second, std::size_t size) {
+std::unique_ptr<Device> open_peer(const Gpu& second, std::size_t size, bool in_turns) {
   try {
     make_current(second);
     return std::make_unique<Device>(second.ordinal, size);
   } catch (const NoKernels&) {
     throw Skip("needs a second GPU that this build has kernels for, and has only a " + second.name);
   } catch (const CudaError& failure) {
-    if (failure.status != cudaErrorDevicesUnavailable &&
-        failure.status != cudaErrorMemoryAllocation)
-      throw;
+    if (!is_taken(failure) || in_turns) throw;
     throw Busy(std::string("the second GPU is not free: ") + failure.what());
   }
 }
@@ -152,18 +160,18 @@ const Gpu& Session::admit(const Declaration& scenario) {
 
   const bool paired = std::ranges::count(scenario.needs, Need::second_gpu) > 0;
   const Gpu& second = paired ? *choose_peer(known.gpus, known.chosen) : known.chosen;
-  lock_all({known.chosen.uuid, second.uuid}, settings_.wait, known.locks);
+  if (!settings_.guest) lock_all({known.chosen.uuid, second.uuid}, settings_.wait, known.locks);
   return second;
 }
 
 std::unique_ptr<Stage> Session::set_up_with(const Gpu& second, const Declaration& scenario,
-                                            std::size_t size) {
+                                            std::size_t size, bool in_turns) {
   const Gpu& chosen = machine().chosen;
   std::unique_ptr<Device> peer;
-  if (second.ordinal != chosen.ordinal) peer = open_peer(second, size);
+  if (second.ordinal != chosen.ordinal) peer = open_peer(second, size, in_turns);
   make_current(chosen);
   auto device = std::make_unique<Device>(chosen.ordinal, size, peer.get());
-  set_managed_limit(choose_managed_limit(*device, peer ? *peer : *device, settings_),
+  set_managed_limit(choose_managed_limit(*device, peer ? *peer : *device, settings_, in_turns),
                     settings_.managed_limit.has_value());
   // Where the host and the GPU are coherent, PCIe is not the path that data takes.
   const bool pcie = !chosen.host_tables && !chosen.integrated;
@@ -184,10 +192,11 @@ std::unique_ptr<Stage> Session::set_up(const Declaration& scenario, std::size_t 
 }
 
 void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undecided,
-                             Attempt& attempt) {
+                             const Turn& turn, Attempt& attempt) {
   attempt.facts = machine().facts;
   const Gpu& chosen = machine().chosen;
   const Gpu& second = admit(scenario);
+  if (turn) note_partner(static_cast<unsigned>(std::stoul(turn(std::to_string(getpid())))));
   std::optional<Monitor> peer_monitor;
   std::vector<const Monitor*> monitors = {&machine().monitor};
   if (second.ordinal != chosen.ordinal)
@@ -196,6 +205,7 @@ void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undec
   const bool timed = !scenario.arms.empty() && (chosen.concurrent || settings_.time_limited);
   std::optional<Watch> watch;
   if (timed) watch.emplace(std::move(monitors), settings_, attempt);
+  if (turn) turn("");
 
   std::unique_ptr<Stage> stage;
   // Only for transfers: the other groups check what pinning and freeing themselves do.
@@ -203,25 +213,36 @@ void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undec
     if (scenario.group != "transfer") return work();
     machine().spares.serve(attempt.size, work);
   };
-  with_spares([&] { stage = set_up_with(second, scenario, attempt.size); });
+  try {
+    with_spares([&] { stage = set_up_with(second, scenario, attempt.size, turn != nullptr); });
+  } catch (const CudaError& failure) {
+    // A GPU that is full, or in exclusive mode, may still serve two sides one after the other.
+    if (turn && is_taken(failure)) throw Skip(failure.what());
+    throw;
+  }
   Sampler& sampler = stage->sampler;
   sampler.describe(attempt);
+  if (turn) turn("");
   sampler.warm_up();
   if (scenario.arms.empty()) return;
   if (!timed) throw LeftOut(timing_is_limited);
   if (!settings_.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
-  if (!sampler.arms().empty()) take_rounds(sampler, *watch, settings_, undecided, attempt);
+  if (turn) {
+    take_turns(sampler, *watch, turn, undecided, attempt);
+  } else if (!sampler.arms().empty()) {
+    take_rounds(sampler, *watch, settings_, undecided, attempt);
+  }
   with_spares([&] { stage.reset(); });
 }
 
-Attempt Session::measure(const Declaration& scenario, std::size_t size,
-                         const Undecided& undecided) {
+Attempt Session::measure(const Declaration& scenario, std::size_t size, const Undecided& undecided,
+                         const Turn& turn) {
   Attempt attempt;
   attempt.scenario = scenario;
   attempt.size = size;
   attempt.processes.emplace_back();
   record_outcome(attempt, [&] {
-    measure_on_gpu(scenario, undecided, attempt);
+    measure_on_gpu(scenario, undecided, turn, attempt);
     // Everything has been released by now, and a release that failed shows here.
     check_direct_calls();
   });

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "measure/settings.hpp"
 #include "model/result.hpp"
@@ -14,6 +15,9 @@ struct Stage;
 
 /// Whether more rounds could still change the verdict on what has been measured so far.
 using Undecided = std::function<bool(const Attempt&)>;
+
+/// Ends a turn with a text, and returns the runner's next word. See turns.hpp.
+using Turn = std::function<std::string(const std::string& text)>;
 
 /// Measures scenarios in this process, one after another. It reads the machine's facts once. From
 /// its first measurement on it holds the GPU's lock, because the process then has a CUDA context,
@@ -29,8 +33,10 @@ class Session {
   ~Session();
 
   /// Returns an attempt with one process in it. After any status but `complete` the driver's state
-  /// is unknown, and the process should measure nothing more.
-  Attempt measure(const Declaration& scenario, std::size_t size, const Undecided& undecided);
+  /// is unknown, and the process should measure nothing more. With `turn`, the runner chooses each
+  /// sample and when to stop.
+  Attempt measure(const Declaration& scenario, std::size_t size, const Undecided& undecided,
+                  const Turn& turn = {});
 
   /// Reads the facts of the machine, without making a CUDA context.
   Inspection inspect();
@@ -48,8 +54,9 @@ class Session {
   Machine& machine();
   const Gpu& admit(const Declaration& scenario);
   std::unique_ptr<Stage> set_up_with(const Gpu& second, const Declaration& scenario,
-                                     std::size_t size);
-  void measure_on_gpu(const Declaration& scenario, const Undecided& undecided, Attempt& attempt);
+                                     std::size_t size, bool in_turns = false);
+  void measure_on_gpu(const Declaration& scenario, const Undecided& undecided, const Turn& turn,
+                      Attempt& attempt);
 
   Settings settings_;
   std::unique_ptr<Machine> machine_;

@@ -25,6 +25,8 @@ struct Settings {
   /// Take more rounds, to outlast a brief disturbance. It is set for a process that confirms a
   /// miss.
   bool patient = false;
+  /// The process that it takes turns with holds the GPU's lock for both.
+  bool guest = false;
   /// After this long a process stops adding rounds, decided or not.
   double max_time = 4;
   /// How long to wait for the GPU's lock, and under `strict` for a neighbour to leave.

@@ -41,6 +41,8 @@ inline constexpr const char* numa_node = "numa.node";
 inline constexpr const char* numa_bound = "numa.bound";
 /// The pool's name, from `--machine`.
 inline constexpr const char* machine = "machine";
+/// The program that a run took turns with.
+inline constexpr const char* against = "against";
 /// The name of the program that wrote an imported file.
 inline constexpr const char* program = "program";
 // For bug reports. They are settings and limits, never readings, so they stay the same between

@@ -88,6 +88,27 @@ struct OwnResult {
   std::string reason;
 };
 
+/// How an arm is compared with itself on the other side.
+struct PairTerms {
+  /// The loss that an arm of the GPU or the link may have, as a fraction.
+  double tolerance = 0.02;
+  /// The same for an arm that the CPU paces.
+  double host_tolerance = 0.05;
+};
+
+/// What the program that an attempt took turns with measured. Each of the attempt's processes
+/// stands for a pair, and the samples of one round belong together. The sides go first in
+/// alternate rounds.
+struct OtherSide {
+  PairTerms terms;
+  Facts facts = {};
+  /// Why it has no samples to compare, if it is known to have none.
+  std::string absence = {};
+  /// Why whole processes took turns. It is empty if samples did.
+  std::string why_by_process = {};
+  std::vector<Sample> samples = {};
+};
+
 /// One attempt at one scenario, in one or more processes.
 struct Attempt : OwnResult {
   /// Its name, group, revision, `sized` and ratios, as they were when it ran.
@@ -101,6 +122,8 @@ struct Attempt : OwnResult {
   std::vector<Process> processes;
   /// In the order in which they were taken.
   std::vector<Sample> samples;
+  /// Set by `--against`. A stored attempt then has its scenario's arms too.
+  std::optional<OtherSide> against;
 };
 
 /// A look at the machine that times nothing. Under CTest it opens a run.

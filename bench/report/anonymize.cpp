@@ -131,6 +131,7 @@ class Anonymizer {
   void learn_names(const Facts& facts) {
     learn_host(value_of(facts, fact::host));
     learn_host(value_of(facts, fact::machine));
+    if (facts.contains(fact::against)) words_.assign(facts.at(fact::against), "another-umgate");
   }
 
   // A file of limits keeps its own name, which says what kind of GPU it is for.

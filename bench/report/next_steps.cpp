@@ -42,7 +42,7 @@ void add_ratio_steps(Section& steps, const JudgedRun& run, const std::string& sc
     steps.items.push_back({"To measure it again", {}, rerun_command(run, scenario, size, view)});
     add_thresholds(steps.items.back().command, ratio);
   }
-  if (ratio != nullptr && !ratio->entries) {
+  if (ratio != nullptr && !ratio->entries && !ratio->pairs) {
     steps.items.push_back(
         {"To see what moves it", {}, {shell_word(view.program), "explain", shell_word(ratio->id)}});
   }
@@ -75,6 +75,9 @@ std::vector<std::string> rerun_command(const JudgedRun& run, const std::string& 
   if (run.facts.contains(fact::machine)) {
     command.push_back("--machine " + shell_word(run.facts.at(fact::machine)));
   }
+  if (run.facts.contains(fact::against)) {
+    command.push_back("--against " + shell_word(run.facts.at(fact::against)));
+  }
   return command;
 }
 
@@ -95,7 +98,9 @@ Section next_steps(const JudgedRun& run, const std::vector<Problem>& problems, c
     add_ratio_steps(steps, run, chosen->name, chosen->sized ? chosen->size : default_size,
                     chosen_ratio, view);
   }
-  if (run.verdict == Verdict::fail) steps.items.push_back(accept_step(run, chosen_ratio, view));
+  if (run.verdict == Verdict::fail && (chosen_ratio == nullptr || !chosen_ratio->pairs)) {
+    steps.items.push_back(accept_step(run, chosen_ratio, view));
+  }
   return steps;
 }
 

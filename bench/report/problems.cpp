@@ -92,7 +92,11 @@ class ProblemWriter {
 
   void add_ratio(const JudgedRatio& ratio, const std::string& where) {
     const Baseline* baseline = ratio.bound ? ratio.bound->baseline() : nullptr;
-    if (ratio.verdict == Verdict::improved && baseline != nullptr) {
+    if (ratio.pairs && (needs_attention(ratio.verdict) || ratio.verdict == Verdict::improved)) {
+      const double change = ratio.measured() ? ratio.estimate.value : 1;
+      add_ranked({{ratio.verdict, ratio.id + where + ": " + ratio.note, ratio.id},
+                  std::max(change, 1 / change)});
+    } else if (ratio.verdict == Verdict::improved && baseline != nullptr) {
       add_to_arm({&ratio, where}, gain_of(ratio, *baseline));
     } else if (!needs_attention(ratio.verdict)) {
       return;

@@ -48,8 +48,29 @@ std::vector<std::string> about_run(const JudgedRun& run, bool with_attributes) {
     lines.push_back("paradigm: " + stated(run.facts, fact::paradigm));
   }
   if (run.calibrated_driver) lines.push_back(drivers_text(run));
+  if (run.facts.contains(fact::against)) {
+    // A library path that the other side has inherited by mistake shows only here.
+    lines.push_back("against: " + run.facts.at(fact::against) +
+                    (run.changes.empty() ? ", with no other driver library or toolkit seen" : ""));
+  }
   lines.push_back("results: " + run.path.string());
   return lines;
+}
+
+Table paired_table(const JudgedRun& run) {
+  Table table{{"arm", ">change", ">margin", ">could miss", ">pairs", ">this side", ">other side"}};
+  for (const auto& scenario : run.scenarios) {
+    for (const auto& row : scenario.ratios) {
+      if (!row.pairs || !row.measured()) continue;
+      table.rows.push_back(
+          {{title_of(scenario, row), change_text(1, row.estimate.value),
+            percent_text(row.bound.value().range().max.value() - 1),
+            percent_text(row.could_miss.value()), std::to_string(*row.pairs),
+            time_text(row.numerator.seconds.value), time_text(row.denominator.seconds.value)},
+           row.verdict});
+    }
+  }
+  return table;
 }
 
 }  // namespace
@@ -67,7 +88,7 @@ Table ratio_table(const JudgedRun& run, const View& view) {
       table.rows.back().cells.resize(table.headings.size());
     }
     for (const auto& ratio : scenario.ratios) {
-      if (!ratio.measured()) continue;
+      if (!ratio.measured() || ratio.pairs) continue;
       auto cells = view.verbose ? whole_cells(ratio) : brief_cells(ratio);
       cells.insert(cells.begin(), std::exchange(title, ""));
       table.rows.push_back({std::move(cells), ratio.verdict});
@@ -87,6 +108,9 @@ Document document_of(const JudgedRun& run, const View& view) {
     document.tally += "; --verbose has the table";
   } else {
     document.details.push_back({"Ratios", {}, ratio_table(run, view)});
+    if (Table table = paired_table(run); !table.rows.empty()) {
+      document.details.push_back({"Side by side", {}, std::move(table)});
+    }
   }
   if (view.verbose) {
     auto evidence = full_problems(run);

@@ -31,7 +31,9 @@ void add_sample(Attempt& attempt, const Json& entry, std::size_t line) {
   if (sample.process >= attempt.processes.size()) {
     throw InputError("\"process\" names no process of the context");
   }
-  attempt.samples.push_back(std::move(sample));
+  const bool others = attempt.against && sample.name.starts_with(other_side_prefix);
+  if (others) sample.name.erase(0, other_side_prefix.size());
+  (others ? attempt.against->samples : attempt.samples).push_back(std::move(sample));
 }
 
 RatioDeclaration read_ratio(const Json& entry) {
@@ -52,7 +54,7 @@ using Words = std::vector<std::string>;
 
 OwnResult read_own(const Json& own, const JsonFile& file) {
   const int format = field<int>(own, "format");
-  if (format < 1 || format > result_format) {
+  if (format < 1 || format > paired_result_format) {
     throw InputError(fmt::format("format {} is not one that umgate {} reads; use a newer umgate",
                                  format, UMGATE_VERSION));
   }
@@ -70,6 +72,18 @@ OwnResult read_own(const Json& own, const JsonFile& file) {
           field<std::string>(own, "run"),
           static_cast<Status>(found - status_names.begin()),
           field<std::string>(own, "reason")};
+}
+
+void read_other_side(const Json& side, Attempt& attempt) {
+  attempt.against =
+      OtherSide{{field<double>(side, "tolerance"), field<double>(side, "host_tolerance")},
+                field<Facts>(side, "environment"),
+                field<std::string>(side, "absence"),
+                field<std::string>(side, "why_by_process")};
+  for (const auto& arm : side.at("arms")) {
+    attempt.scenario.arms.push_back(
+        {field<std::string>(arm, "name"), part_named(field<std::string>(arm, "part"))});
+  }
 }
 
 Attempt read_attempt(const Json& own, OwnResult head) {
@@ -90,6 +104,8 @@ Attempt read_attempt(const Json& own, OwnResult head) {
          field<bool>(process, "neighbour"), field(process, "memory_latency_ns", 0.0) / 1e9,
          field(process, "waited_s", 0.0)});
   }
+  if (field<int>(own, "format") == paired_result_format)
+    read_other_side(own.at("against"), attempt);
   return attempt;
 }
 

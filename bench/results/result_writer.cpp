@@ -39,6 +39,19 @@ OrderedJson own_json(const OwnResult& result, const std::string& name) {
           {"environment", result.facts}};
 }
 
+OrderedJson other_side_json(const OtherSide& side, const Declaration& scenario) {
+  OrderedJson arms = OrderedJson::array();
+  for (const auto& arm : scenario.arms) {
+    arms.push_back({{"name", arm.name}, {"part", name_of(arm.part)}});
+  }
+  return {{"tolerance", side.terms.tolerance},
+          {"host_tolerance", side.terms.host_tolerance},
+          {"absence", side.absence},
+          {"why_by_process", side.why_by_process},
+          {"arms", arms},
+          {"environment", side.facts}};
+}
+
 OrderedJson attempt_json(const Attempt& attempt) {
   OrderedJson ratios = OrderedJson::array();
   for (const auto& ratio : attempt.scenario.ratios) ratios.push_back(ratio_json(ratio));
@@ -62,6 +75,10 @@ OrderedJson attempt_json(const Attempt& attempt) {
               {"omitted", attempt.omitted},
               {"ratios", ratios},
               {"processes", processes}});
+  if (attempt.against) {
+    own["format"] = paired_result_format;
+    own["against"] = other_side_json(*attempt.against, attempt.scenario);
+  }
   return own;
 }
 
@@ -94,7 +111,13 @@ std::string file_text(const OwnResult& result, const OrderedJson& own,
 }  // namespace
 
 std::string result_text(const Attempt& attempt) {
-  return file_text(attempt, attempt_json(attempt), attempt.samples);
+  std::vector<Sample> samples = attempt.samples;
+  if (attempt.against) {
+    for (const Sample& sample : attempt.against->samples) {
+      samples.emplace_back(sample).name.insert(0, other_side_prefix);
+    }
+  }
+  return file_text(attempt, attempt_json(attempt), samples);
 }
 
 std::string result_text(const Inspection& inspection) {

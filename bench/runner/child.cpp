@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -88,13 +89,16 @@ std::optional<Message> receive_message(int socket, const std::function<bool()>& 
 }
 
 // Google Benchmark reads these when it is loaded, and they would filter or repeat the arms.
-std::vector<char*> clean_environment() {
+std::vector<char*> clean_environment(Words& replacements) {
   std::vector<char*> variables;
+  Words dropped = {"BENCHMARK_", "V="};
+  for (std::string& variable : replacements) {
+    variables.push_back(variable.data());
+    dropped.push_back(variable.substr(0, variable.find('=') + 1));
+  }
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    if (!variable.starts_with("BENCHMARK_") && !variable.starts_with("V=")) {
-      variables.push_back(*entry);
-    }
+    const auto starts = [&](auto& prefix) { return std::string_view(*entry).starts_with(prefix); };
+    if (std::ranges::none_of(dropped, starts)) variables.push_back(*entry);
   }
   variables.push_back(nullptr);
   return variables;
@@ -124,10 +128,10 @@ bool die_with(pid_t parent, const Descriptor& lifeline) {
 
 }  // namespace
 
-Child::Child(Words command, double timeout, int output) : timeout_(timeout) {
+Child::Child(Words command, double timeout, int output, Words variables) : timeout_(timeout) {
   std::vector<char*> pointers(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) pointers[i] = command[i].data();
-  const auto environment = clean_environment();
+  const auto environment = clean_environment(variables);
   const Descriptor childs_socket = connect_to(socket_);
   const Descriptor childs_lifeline = connect_to(lifeline_);
   std::optional<Descriptor> childs_failure;
@@ -215,6 +219,13 @@ void serve_parent(const std::function<std::string(const std::string&)>& answer) 
       send_message(parent_socket, {failure.what(), true});
     }
   }
+}
+
+std::string ask_parent(const std::string& text) {
+  send_message(parent_socket, {text});
+  auto request = receive_message(parent_socket, [] { return true; });
+  if (!request) throw Error("the runner has no more turns to give");
+  return std::move(request->text);
 }
 
 }  // namespace umgate

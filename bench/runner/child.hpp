@@ -31,8 +31,9 @@ class Child {
  public:
   /// Runs `command`, whose first word is looked up as a shell would. Each reply must come within
   /// `timeout` seconds, and so must the child's exit. All that it prints goes to `output`, so that
-  /// it cannot mix with a report. Throws InputError if the program cannot be started.
-  Child(Words command, double timeout, int output = STDERR_FILENO);
+  /// it cannot mix with a report. `variables`, as "NAME=value", replace the inherited ones.
+  /// Throws InputError if the program cannot be started.
+  Child(Words command, double timeout, int output = STDERR_FILENO, Words variables = {});
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -63,5 +64,9 @@ std::string this_program();
 
 /// The child's side: answers requests until the parent has no more.
 void serve_parent(const std::function<std::string(const std::string&)>& answer);
+
+/// Inside `answer`: sends a reply early, and returns the next request. Throws Error if the parent
+/// has none.
+std::string ask_parent(const std::string& text);
 
 }  // namespace umgate

@@ -2,27 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <sstream>
+#include <utility>
 
+#include <umgate/error.hpp>
+
+#include "measure/turns.hpp"
 #include "model/catalog.hpp"
 #include "results/result_reader.hpp"
 #include "results/result_writer.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
-namespace {
 
-Words measure_command_line(Words options) {
+Words own_command(Words options) {
   options.insert(options.begin(), {this_program(), "measure"});
   return options;
 }
 
-template <typename Own>
-Own parse_reply(std::string reply) {
-  return std::get<Own>(parse_result(std::move(reply), "the measuring process's reply"));
-}
-
-// Adds what one process found to the attempt, whose last process it is.
 void absorb(Attempt& attempt, Attempt own) {
   const std::size_t index = attempt.processes.size() - 1;
   // An earlier process saw something that needed confirming. A skip must not wipe that out.
@@ -42,38 +40,68 @@ void absorb(Attempt& attempt, Attempt own) {
   attempt.processes.back() = own.processes.at(0);
 }
 
-}  // namespace
+MeasuringProcess::MeasuringProcess(Words command, double timeout, std::string title)
+    : child_(std::move(command), timeout), title_(std::move(title)) {}
 
-MeasuringProcess::MeasuringProcess(const Words& options, double timeout)
-    : child_(measure_command_line(options), timeout) {}
+std::optional<std::string>& MeasuringProcess::listen() { return reply_ = child_.reply(); }
+
+void MeasuringProcess::reject(std::string why) {
+  rubbish_ = std::move(why);
+  reply_.reset();
+}
+
+template <typename Own>
+std::optional<Own> MeasuringProcess::parsed_reply() {
+  if (!reply_ || reply_->starts_with(turn_mark)) return std::nullopt;
+  try {
+    Result result = parse_result(*reply_, "its reply");
+    if (auto* own = std::get_if<Own>(&result)) return std::move(*own);
+    reject("its reply is to another request");
+  } catch (const InputError& unreadable) {
+    reject(unreadable.what());
+  }
+  return std::nullopt;
+}
 
 bool MeasuringProcess::measure(Attempt& attempt) {
-  child_.tell(fmt::format("{} {}", attempt.scenario.name, attempt.size));
-  auto reply = child_.reply();
-  replied_ = reply.has_value();
+  tell(fmt::format("{} {}", attempt.scenario.name, attempt.size));
+  listen();
   attempt.processes.emplace_back();
-  if (reply) absorb(attempt, parse_reply<Attempt>(std::move(*reply)));
-  return replied_ && attempt.status == Status::complete;
+  if (auto own = result()) absorb(attempt, std::move(*own));
+  return reply_ && attempt.status == Status::complete;
 }
 
 void MeasuringProcess::inspect(Inspection& inspection) {
-  child_.tell(inspection_name);
-  auto reply = child_.reply();
-  replied_ = reply.has_value();
-  if (!reply) return;
-  const auto seen = parse_reply<Inspection>(std::move(*reply));
-  inspection.status = seen.status;
-  inspection.reason = seen.reason;
-  merge(inspection.facts, seen.facts);
+  tell(inspection_name);
+  listen();
+  if (const auto seen = parsed_reply<Inspection>()) {
+    inspection.status = seen->status;
+    inspection.reason = seen->reason;
+    merge(inspection.facts, seen->facts);
+  }
 }
+
+void MeasuringProcess::begin_turns(const Attempt& attempt) {
+  tell(fmt::format("{} {} turns", attempt.scenario.name, attempt.size));
+}
+
+std::optional<std::string> MeasuringProcess::next_turn() {
+  const auto& reply = listen();
+  if (!reply || !reply->starts_with(turn_mark)) return std::nullopt;
+  return reply->substr(std::strlen(turn_mark));
+}
+
+std::optional<Attempt> MeasuringProcess::result() { return parsed_reply<Attempt>(); }
 
 ChildEnd MeasuringProcess::finish(OwnResult& last) {
   ChildEnd end = child_.finish();
   // An error that the child could report says more than the bad end that followed from it.
-  if (!replied_ || (end.exit_code != 0 && last.status != Status::error)) {
+  if (!reply_ || (end.exit_code != 0 && last.status != Status::error)) {
     last.status = Status::error;
-    last.reason = fmt::format("the measuring process ended badly{}: {}",
-                              replied_ ? ", after it had measured" : "", end.description);
+    last.reason =
+        fmt::format("{} ended badly{}: {}{}", title_, reply_ ? ", after it had measured" : "",
+                    end.description, reply_ || end.exit_code != 0 ? "" : ", with no result");
+    if (!rubbish_.empty()) last.reason += "; " + rubbish_;
   }
   return end;
 }
@@ -82,10 +110,12 @@ std::string answer_request(const std::string& request, Session& session,
                            const Undecided& undecided) {
   std::string name;
   std::size_t size = 0;
-  std::istringstream(request) >> name >> size;
+  std::string manner;
+  std::istringstream(request) >> name >> size >> manner;
   const Declaration* scenario = find_scenario(catalog(), name);
-  return scenario == nullptr ? result_text(session.inspect())
-                             : result_text(session.measure(*scenario, size, undecided));
+  if (scenario == nullptr) return result_text(session.inspect());
+  const Turn turn = [](const std::string& text) { return ask_parent(turn_mark + text); };
+  return result_text(session.measure(*scenario, size, undecided, manner.empty() ? Turn() : turn));
 }
 
 }  // namespace umgate

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measure/settings.hpp"
+#include "model/result.hpp"
 #include "runner/child.hpp"
 
 namespace umgate {
@@ -18,6 +19,10 @@ struct RunOptions {
   double timeout = 300;
   double patience = 180;
   std::string machine;
+  /// The program to take turns with, or nothing, and how the two are compared.
+  std::string against;
+  PairTerms terms;
+  std::size_t least_pairs = 1;
   /// The words that gave the shared options on the command line, for a measuring process.
   Words as_given;
 };

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
+#include <optional>
 
 #include <umgate/error.hpp>
 
 #include "cuda/platform.hpp"
 #include "results/run_folder.hpp"
 #include "runner/measuring_process.hpp"
+#include "runner/pair.hpp"
 #include "runner/patience.hpp"
 #include "runner/progress.hpp"
 #include "support/dates.hpp"
@@ -122,14 +125,14 @@ class Runner::RunInProgress {
 
   // Measures the next attempt, and those after it for as long as they may share its process.
   void measure_in_one_process() {
-    MeasuringProcess process(runner_->child_words_, options_->timeout);
+    const auto process = start_process({});
     const double start = platform::now();
     std::vector<Attempt*> measured;
     while (true) {
       Attempt& attempt = *measured.emplace_back(untried_.front());
       untried_.pop_front();
       show(attempt);
-      const bool fit = recording_refusal(attempt, [&] { return process.measure(attempt); });
+      const bool fit = recording_refusal(attempt, [&] { return process->measure(attempt); });
       learn_from(attempt);
       if (!fit || !may_share_process(attempt.scenario)) break;
       while (!untried_.empty() && settle_without_process(*untried_.front())) untried_.pop_front();
@@ -142,7 +145,7 @@ class Runner::RunInProgress {
     }
     Attempt& last = *measured.back();
     const bool had_measured = last.status == Status::complete;
-    finish(process, last);
+    finish(*process, last);
     if (had_measured && last.status == Status::error && measured.size() > 1) {
       find_cause_of_bad_exit(measured);
     } else {
@@ -160,6 +163,7 @@ class Runner::RunInProgress {
       std::erase(unsettled_, attempt);
       attempt->processes.clear();
       attempt->samples.clear();
+      if (attempt->against) attempt->against->samples.clear();
       if (!settle_without_process(*attempt)) add_process(*attempt, {});
       found = found || attempt->status == Status::error;
     }
@@ -218,13 +222,22 @@ class Runner::RunInProgress {
 
   void add_process(Attempt& attempt, Words words) {
     show(attempt);
-    words.insert(words.end(), runner_->child_words_.begin(), runner_->child_words_.end());
-    MeasuringProcess process(words, options_->timeout);
-    recording_refusal(attempt, [&] { return process.measure(attempt); });
-    finish(process, attempt);
+    const auto process = start_process(std::move(words));
+    recording_refusal(attempt, [&] { return process->measure(attempt); });
+    finish(*process, attempt);
   }
 
-  void finish(MeasuringProcess& process, Attempt& last) {
+  // A pair does without `words`, which its other side would not get.
+  std::unique_ptr<Measurer> start_process(Words words) {
+    if (options_->against.empty()) {
+      words.insert(words.end(), runner_->child_words_.begin(), runner_->child_words_.end());
+      return std::make_unique<MeasuringProcess>(own_command(std::move(words)), options_->timeout);
+    }
+    if (!other_) recording_refusal(*untried_.front(), [&] { other_.emplace(*options_); });
+    return std::make_unique<Pair>(*options_, other_.value());
+  }
+
+  void finish(Measurer& process, Attempt& last) {
     const ChildEnd end = process.finish(last);
     last.processes.back().end = end.description;
     if (end.timed_out) count_timeout(run_->path, last.scenario.name);
@@ -244,6 +257,9 @@ class Runner::RunInProgress {
   }
 
   [[nodiscard]] NextStep next_step(const Attempt& attempt) const {
+    const bool compared =
+        attempt.status == Status::complete && attempt.against && !attempt.against->samples.empty();
+    if (compared && attempt.processes.size() < options_->least_pairs) return {NextStep::confirm};
     return runner_->judge_->next_step(attempt);
   }
 
@@ -255,6 +271,7 @@ class Runner::RunInProgress {
   std::string progress_;
   // What is known of the machine so far. Its facts are empty until a process has read them.
   Inspection machine_;
+  std::optional<OtherProgram> other_;
   std::deque<Attempt*> untried_;
   std::vector<Attempt*> unsettled_;
 };
@@ -289,6 +306,10 @@ Run Runner::run(const std::vector<const Declaration*>& scenarios, const fs::path
       attempt.scenario = *scenario;
       attempt.size = scenario->sized ? size : default_size;
       attempt.patience = options_->patience;
+      if (!options_->against.empty()) {
+        attempt.against = OtherSide{options_->terms};
+        attempt.facts[fact::against] = options_->against;
+      }
       const bool sweep = scenario->sized && options_->sizes.size() > 1;
       begin(attempt, folder, sweep ? fmt::format("{}@{}", scenario->name, size) : scenario->name);
       record(attempt);
@@ -300,7 +321,7 @@ Run Runner::run(const std::vector<const Declaration*>& scenarios, const fs::path
 }
 
 void Runner::fill_in(Inspection& inspection) const {
-  MeasuringProcess process(child_words_, options_->timeout);
+  MeasuringProcess process(own_command(child_words_), options_->timeout);
   recording_refusal(inspection, [&] { process.inspect(inspection); });
   process.finish(inspection);
 }

@@ -161,9 +161,21 @@ def test_builds_take_turns_and_old_runs_are_refused(box: Sandbox) -> None:
     words = [CI / "compare-builds", build_with(box, "a"), build_with(box, "b"), "out", "cold"]
     done = run_script(box, *words, turns=3)
     assert done.code == 0, done.text
-    assert (box.folder / "order").read_text().split() == list("abbaab")
+    (run,) = box.folder.glob("out/*/after/latest/cold.json")
+    assert run.read_text().count('"end"') == 3
+    assert "cold:cold" in (run.parents[2] / "comparison.md").read_text()
     again = run_script(box, *words, turns=3)
     assert (again.code, "is not empty" in again.err) == (2, True)
+
+
+def test_a_build_too_old_to_take_turns_is_compared_run_by_run(box: Sandbox) -> None:
+    make_gate(box)
+    before, after = build_with(box, "a"), build_with(box, "b")
+    old = after / "bin/umgate"
+    old.write_text(old.read_text().replace("[[", "[[ $2 == --help ]] && exit\n[[", 1))
+    done = run_script(box, CI / "compare-builds", before, after, "out", "cold", turns=3)
+    assert done.code == 0, done.text
+    assert (box.folder / "order").read_text().split() == list("abbaab")
 
 
 def test_a_stopped_script_ends_even_a_process_that_ignores_the_signal(box: Sandbox) -> None:

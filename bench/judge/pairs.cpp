@@ -1,0 +1,295 @@
+#include "judge/pairs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include <umgate/error.hpp>
+
+#include "judge/coverage.hpp"
+#include "judge/margins.hpp"
+#include "judge/outcome.hpp"
+#include "support/formatting.hpp"
+
+namespace umgate {
+namespace {
+
+// With no change, this many pairs are all slower less than 1 time in 100, however wide the noise.
+constexpr std::size_t confirming_pairs = 7;
+// This many more leave the odds as good with one pair that disagrees.
+constexpr std::size_t pairs_per_exception = 4;
+constexpr std::size_t most_pairs = confirming_pairs + 2 * pairs_per_exception;
+
+// In standard deviations: how far this side's stalls may outnumber the other's in one pair.
+constexpr double stall_allowance = 2;
+
+// A row, and whether more rounds in its newest pair could change where that pair stands.
+struct PairedRow {
+  JudgedRatio row;
+  bool wants_rounds = false;
+};
+
+// Adds the arm's samples to `arm`, and returns them by pair.
+std::vector<std::vector<double>> samples_by_pair(const Attempt& attempt,
+                                                 const std::vector<Sample>& samples,
+                                                 const std::string& entry, JudgedArm& arm) {
+  std::vector<std::vector<double>> pairs(attempt.processes.size());
+  for (const Sample& sample : samples) {
+    if (sample.name != entry) continue;
+    arm.samples.push_back(checked_seconds(sample, attempt.path));
+    arm.bytes = sample.bytes;
+    pairs.at(sample.process).push_back(sample.seconds);
+  }
+  if (!arm.samples.empty()) arm.seconds = sequential_median(arm.samples);
+  return pairs;
+}
+
+// The sides go first in alternate rounds, and the second may find the link awake or a cache warm.
+// That would split the quotients into two heaps, between which their median would jump.
+std::vector<double> without_order_effect(std::vector<double> quotients) {
+  std::array<std::vector<double>, 2> by_order;
+  for (std::size_t round = 0; round < quotients.size(); ++round) {
+    by_order.at(round % 2).push_back(quotients[round]);
+  }
+  const double effect = std::sqrt(median(by_order[0]) / median(by_order[1]));
+  for (std::size_t round = 0; round < quotients.size(); ++round) {
+    quotients[round] *= round % 2 == 0 ? 1 / effect : effect;
+  }
+  return quotients;
+}
+
+// A median does not see a loss in a minority of rounds. With no change, either side is as likely to
+// be the one that stalls, unless the CPU sets the pace.
+double excess_of_stalls(const JudgedRatio& row, const std::vector<double>& quotients) {
+  if (!pace_of(row, row.numerator.part).never_stalls) return 0;
+  const auto own = std::ranges::count_if(quotients, [](double one) { return one > stall_factor; });
+  const auto other =
+      std::ranges::count_if(quotients, [](double one) { return one < 1 / stall_factor; });
+  return own > other ? static_cast<double>(own - other) / std::sqrt(own + other) : 0;
+}
+
+// The levels' range without its exceptions, widened to what the rounds themselves leave open.
+Estimate estimate_over(std::vector<double> levels, const std::vector<double>& rounds) {
+  std::ranges::sort(levels);
+  const std::size_t exceptions =
+      (std::max(levels.size(), confirming_pairs) - confirming_pairs) / pairs_per_exception;
+  const Interval open = sequential_median(rounds).span();
+  return {median(levels),
+          Interval{std::min(levels[exceptions], open.low),
+                   std::max(levels[levels.size() - 1 - exceptions], open.high)},
+          rounds.size()};
+}
+
+std::string finding_text(const JudgedRatio& row, bool stalls) {
+  const auto percent = [](double factor) { return 100 * (factor - 1); };
+  const Interval span = row.estimate.span();
+  return fmt::format("{}{:+.1f}% against the other side ({:+.1f}% to {:+.1f}% in {}): {}, was {}{}",
+                     stalls ? "it stalls more often; its median is " : "",
+                     percent(row.estimate.value), percent(span.low), percent(span.high),
+                     counted(row.pairs.value_or(0), "pair"), time_text(row.numerator.seconds.value),
+                     time_text(row.denominator.seconds.value),
+                     row.disturbances.empty() ? "" : "; disturbed: " + join(row.disturbances));
+}
+
+// `outcome_of` says on which side of the tolerance most pairs lie. Noise that is wider than the
+// tolerance can put them on either, so this says whether they agree well enough to be believed.
+bool is_borne_out(const JudgedRatio& row, Verdict verdict, double tolerance, bool by_sample) {
+  const Interval span = row.estimate.span();
+  const bool confirmed = row.pairs >= confirming_pairs;
+  if (verdict == Verdict::fail) {
+    return confirmed && (span.low > 1 + tolerance / 2 ||
+                         excess_of_stalls(row, row.rounds) > 2 * stall_allowance);
+  }
+  const bool unchanged = by_sample && std::abs(row.estimate.value - 1) <= tolerance / 2;
+  return span.high <= 1 + 2 * tolerance && (confirmed || unchanged);
+}
+
+// `pairs` holds each pair's quotients.
+void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& pairs,
+                PairedRow& paired) {
+  JudgedRatio& row = paired.row;
+  const OtherSide& side = attempt.against.value();
+  const bool steady = pace_of(row, row.numerator.part).never_stalls;
+  const double tolerance = std::max(side.terms.tolerance, steady ? 0 : side.terms.host_tolerance);
+  const Bound bound{row.id, Limit{{std::nullopt, 1 + tolerance}, Basis::stated, "the other side"},
+                    std::nullopt, attempt.size};
+  std::vector<double> levels;
+  std::vector<Measurement> seen(pairs.size());
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    seen[index].estimate.value = levels.emplace_back(median(pairs[index]));
+    seen[index].disturbances = attempt.processes[index].disturbances;
+    row.rounds.insert(row.rounds.end(), pairs[index].begin(), pairs[index].end());
+  }
+  auto standings = standings_of(row, seen, bound, {});
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    if (excess_of_stalls(row, pairs[index]) <= stall_allowance) continue;
+    standings[index].kind =
+        seen[index].disturbances.empty() ? Standing::lasting_miss : Standing::disturbed;
+  }
+  const Outcome outcome = outcome_of(standings, Evidence::runs);
+
+  row.bound = bound;
+  row.pairs = pairs.size();
+  row.estimate = estimate_over(levels, row.rounds);
+  row.disturbances = seen[outcome.shown].disturbances;
+  const double high = row.estimate.span().high;
+  row.verdict = is_borne_out(row, outcome.verdict, tolerance, side.why_by_process.empty())
+                    ? outcome.verdict
+                    : Verdict::inconclusive;
+  if (row.verdict == Verdict::pass && high < 1 / (1 + tolerance)) row.verdict = Verdict::improved;
+  if (row.verdict == Verdict::fail) {
+    row.loss = Loss{true, row.denominator.seconds.value, row.numerator.seconds.value};
+  }
+  row.could_miss = row.loss ? tolerance : std::max(tolerance, high - 1);
+  if (row.verdict != Verdict::pass) {
+    row.note = finding_text(row, excess_of_stalls(row, row.rounds) > stall_allowance);
+  }
+
+  const Interval newest = sequential_median(pairs.back()).span();
+  const double stalls = excess_of_stalls(row, pairs.back());
+  paired.wants_rounds =
+      stalls <= stall_allowance &&
+      (stalls > 1 || (newest.low <= 1 + tolerance && 1 + tolerance < newest.high));
+}
+
+// Its declared arms, and then those that only the other side has.
+std::vector<ArmDeclaration> arms_of_both(const Attempt& attempt) {
+  std::vector<ArmDeclaration> arms = attempt.scenario.arms;
+  for (const Sample& sample : attempt.against.value().samples) {
+    const std::string name = sample.name.substr(sample.name.find(':') + 1);
+    if (std::ranges::count(arms, name, &ArmDeclaration::name) == 0) arms.push_back({name});
+  }
+  std::erase_if(arms, [](const ArmDeclaration& arm) { return arm.part == Part::constant; });
+  return arms;
+}
+
+JudgedRatio begin_row(const Declaration& scenario, const ArmDeclaration& arm) {
+  JudgedRatio row;
+  row.id = scenario.name + ":" + arm.name;
+  row.numerator = {arm.name, arm.part};
+  row.denominator = {arm.name + " on the other side", arm.part};
+  row.calibrated = false;
+  row.pairs = 0;
+  for (const auto& ratio : scenario.ratios) {
+    if (ratio.host_bound && ratio.numerator.name == arm.name) row.host_scale = ratio.host_scale;
+  }
+  return row;
+}
+
+std::vector<PairedRow> paired_rows(const Attempt& attempt, bool strict) {
+  std::vector<PairedRow> rows;
+  if (!attempt.against) return rows;
+  const OtherSide& side = *attempt.against;
+  for (const ArmDeclaration& arm : arms_of_both(attempt)) {
+    PairedRow paired{begin_row(attempt.scenario, arm)};
+    JudgedRatio& row = paired.row;
+    const auto own = samples_by_pair(attempt, attempt.samples, row.id, row.numerator);
+    const auto other = samples_by_pair(attempt, side.samples, row.id, row.denominator);
+    if (row.numerator.samples.empty()) {
+      if (row.denominator.samples.empty()) continue;
+      row.note = "only the other side measured it";
+      if (strict) row.verdict = Verdict::fail;
+    } else if (row.denominator.samples.empty()) {
+      row.note = "not compared: " + (side.absence.empty() ? "only this side has it" : side.absence);
+    } else {
+      std::vector<std::vector<double>> pairs(own.size());
+      for (std::size_t index = 0; index < pairs.size(); ++index) {
+        std::ranges::transform(own[index], other[index], std::back_inserter(pairs[index]),
+                               std::divides());
+        if (pairs[index].size() < least_samples) {
+          throw InputError(fmt::format("{}: entries are missing: pair {} has {} of {}",
+                                       attempt.path.string(), index + 1,
+                                       counted(pairs[index].size(), "round"), row.id));
+        }
+        pairs[index] = without_order_effect(std::move(pairs[index]));
+      }
+      decide_row(attempt, pairs, paired);
+    }
+    rows.push_back(std::move(paired));
+  }
+  return rows;
+}
+
+}  // namespace
+
+void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged) {
+  if (!attempt.against) return;
+  if (attempt.status == Status::skipped && !attempt.against->samples.empty()) {
+    judged.reason += "; only the other side measured it";
+    if (strict) judged.verdict = Verdict::fail;
+  }
+  if (attempt.status != Status::complete) return;
+  if (const std::string& why = attempt.against->why_by_process; !why.empty()) {
+    judged.notes.push_back("whole processes took turns, which is less sharp: " + why);
+  }
+  // Where the other side guards the arms, their ratios need no calibration to be sharp.
+  for (JudgedRatio& ratio : judged.ratios) ratio.calibrated &= attempt.against->samples.empty();
+  for (PairedRow& paired : paired_rows(attempt, strict)) {
+    const Verdict verdict = combined(judged.verdict, paired.row.verdict);
+    if (std::exchange(judged.verdict, verdict) != verdict) judged.reason.clear();
+    judged.ratios.push_back(std::move(paired.row));
+  }
+}
+
+bool wants_more_turns(const Attempt& so_far) {
+  return std::ranges::any_of(paired_rows(so_far, false), &PairedRow::wants_rounds);
+}
+
+bool wants_another_pair(const Attempt& attempt) {
+  if (attempt.status != Status::complete) return false;
+  Verdict verdict = Verdict::not_measured;
+  for (const auto& paired : paired_rows(attempt, false)) {
+    verdict = combined(verdict, paired.row.verdict);
+  }
+  if (verdict != Verdict::inconclusive) return false;
+  // A disturbed pair cannot show a miss, so more of them would hardly decide anything.
+  const bool calm = attempt.processes.back().disturbances.empty();
+  return attempt.processes.size() < (calm ? most_pairs : confirming_pairs);
+}
+
+Bounds for_taking_turns(Bounds bounds, const Facts& facts) {
+  if (!facts.contains(fact::against)) return bounds;
+  if (!bounds.calibrations().empty()) {
+    add_once(bounds.notes, "--against takes the calibration's place, and limits still apply");
+  }
+  bounds.limits_only = true;
+  return bounds;
+}
+
+void note_other_side(const Run& run, bool whole_run, JudgedRun& judged) {
+  Facts other;
+  for (const Attempt& attempt : run.attempts) {
+    if (attempt.against) merge(other, attempt.against->facts);
+  }
+  if (!other.empty()) {
+    judged.changes = changes(other, judged.facts);
+    // These come from options, which the other side is not given.
+    std::erase_if(judged.changes, [](const FactChange& change) {
+      return change.key == fact::against || change.key == fact::machine;
+    });
+  }
+  if (!whole_run) return;
+  for (const auto& key : capabilities_in(other)) {
+    if (value_of(judged.facts, key) != "0" || judged.bounds.waiver(key) != nullptr) continue;
+    judged.problems.push_back(
+        {Verdict::fail, fmt::format("lost capability: {} is 1 only on the other side", key)});
+  }
+  bool has_rows = false;
+  for (const auto& scenario : judged.scenarios) {
+    for (const auto& row : scenario.ratios) {
+      if (row.pairs && row.measured()) return;
+      has_rows |= row.pairs.has_value();
+    }
+  }
+  if (has_rows) {
+    judged.problems.push_back({Verdict::inconclusive, "no arm was compared with the other side"});
+  }
+}
+
+}  // namespace umgate

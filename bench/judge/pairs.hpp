@@ -1,0 +1,31 @@
+#pragma once
+
+// Judges each arm against itself on the other side of `--against`. What noise is left when two
+// processes take turns belongs to the processes, such as where their memory landed. So the unit of
+// evidence is a pair of processes, and its level is the median of its rounds' quotients.
+
+#include "judge/judged_run.hpp"
+#include "model/result.hpp"
+
+namespace umgate {
+
+/// Adds a row for each arm that either side measured, if the attempt has another side. A row is the
+/// ratio of this side's time to the other's. Under `strict`, what only the other side measured
+/// fails.
+void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged);
+
+/// Whether more rounds in the newest pair could decide a row.
+bool wants_more_turns(const Attempt& so_far);
+
+/// Whether a fresh pair could still change the attempt's verdict.
+bool wants_another_pair(const Attempt& attempt);
+
+/// Sets baselines aside if `facts` name another side. They were measured by a process that never
+/// had to wake up or win the GPU back, so they are not the same work.
+Bounds for_taking_turns(Bounds bounds, const Facts& facts);
+
+/// Adds how the other side's environment differs. For a `whole_run` it also adds the problems that
+/// no row shows: a capability that only the other side has, and that nothing was compared.
+void note_other_side(const Run& run, bool whole_run, JudgedRun& judged);
+
+}  // namespace umgate
