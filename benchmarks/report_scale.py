@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
-"""Times `umgate report` over 100 and 1,000 full runs, and takes its peak memory.
+"""Times `umgate report` on long histories, and takes its peak memory and their size on disk.
 
-The runs are copies of one simulated run of every scenario. Exits 1 if a target is missed.
+First over 100 and 1,000 run folders, which are copies of one simulated run of every scenario. Then
+over a packed history of 12 runners and 180 nights, which are drawn from 12 such runs. Exits 1 if a
+target is missed.
 """
 
 import argparse
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -17,11 +20,14 @@ from pathlib import Path
 
 FORMATS = ["text", "markdown", "html", "svg", "json", "junit", "annotations", "benchmark-action"]
 FORMATS += ["prometheus", "csv", "bug"]
+KINDS = ["history", "fleet", "packed"]
 MOST_SECONDS = 10
 MOST_MIB = 500
 # How much more a run may cost in the longer report than in the shorter.
 MOST_GROWTH = 1.5
 RUNS_A_DRIVER = 40
+RUNNERS = 12
+MOST_MB = 50
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("UMGATE_")}
 
 
@@ -56,13 +62,44 @@ def multiply(seed: Path, folder: Path, count: int, fleet: bool) -> None:
             (run / name).write_text(text)
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and the peak resident memory in MiB."""
+def pack_some_runs(bin_folder: Path, work: Path) -> Path:
+    """Returns a folder of packed runs that differ by their noise, and kept their verdicts."""
+    folder = work / "packed"
+    options = ["--size=1MiB", f"--results={folder}", f"--thresholds={work}/bounds.toml"]
+    variables = {**ENVIRONMENT, "UMGATE_LOCK_DIR": str(work), "CUDA_VISIBLE_DEVICES": "0"}
+    for seed in range(12):
+        command = [str(bin_folder / "umgate-sim"), "run", *options]
+        variables["UMGATE_SIM_SEED"] = str(seed)
+        subprocess.run(command, env=variables, capture_output=True, check=False)
+    (folder / "latest").unlink()
+    subprocess.run([bin_folder / "umgate", "prune", folder, "--pack"], check=True, stdout=2)
+    return folder
+
+
+def fill_nights(packed: Path, fleet: Path, nights: int) -> None:
+    """Every runner has the same UUID, so that one calibration serves. --expect tells them apart."""
+    packs = [json.loads(path.read_text()) for path in sorted(packed.glob("*.pack"))]
+    rng = random.Random(0)
+    for runner in range(RUNNERS):
+        home = fleet / f"node{runner}"
+        shutil.copytree(packed, home, ignore=shutil.ignore_patterns("*.pack"))
+        for night in range(nights):
+            date = datetime(2024, 1, 1, tzinfo=timezone.utc) + timedelta(days=night)
+            pack = rng.choice(packs)
+            pack["run"] = f"{date:%Y%m%dT%H%M%S}.000Z-{runner:08x}"
+            pack["environment"]["driver.release"] = f"{580 + night // RUNS_A_DRIVER}.10"
+            for result in pack["results"]:
+                result["date"] = f"{date:%Y-%m-%dT%H:%M:%S}.000Z"
+            (home / f"{pack['run']}.pack").write_text(json.dumps(pack, separators=(",", ":")))
+
+
+def measure(command: list[str]) -> tuple[float, float, float]:
+    """Seconds, the CPU's seconds, and the peak resident memory in MiB."""
     start = time.perf_counter()
     _, status, usage = os.wait4(os.posix_spawn(command[0], command, ENVIRONMENT), 0)
     if status != 0:
         sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main() -> int:
@@ -70,30 +107,41 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--runs", type=int, nargs=2, default=[100, 1000], metavar=("FEW", "MANY"))
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
+    parser.add_argument("--nights", type=int, nargs=2, default=[45, 180], metavar=("FEW", "MANY"))
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     options = parser.parse_args()
     bin_folder = options.build.resolve() / "bin"
     missed = []
-    print("| report | format | runs | seconds | peak MiB | output KiB |\n|---|---|--:|--:|--:|--:|")
+    print("| report | format | runs | MB on disk | seconds | CPU seconds | peak MiB |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
+        runs = work / "runs"
         seed = simulate(bin_folder, work)
-        command = [str(bin_folder / "umgate"), "report", f"{work}/runs", f"--output={work}/out"]
-        command.append(f"--thresholds={work}/bounds.toml")
-        for kind in ("history", "fleet"):
+        for kind in options.kinds:
+            command = [str(bin_folder / "umgate"), "report", str(runs), f"--output={work}/out"]
+            command.append(f"--thresholds={work}/bounds.toml")
+            packed = pack_some_runs(bin_folder, work) if kind == "packed" else None
+            command += [f"--expect=node{runner}" for runner in range(RUNNERS if packed else 0)]
             cost_a_run: dict[str, float] = {}
-            for count in options.runs:
-                multiply(seed, work / "runs", count, kind == "fleet")
+            for count in [RUNNERS * n for n in options.nights] if packed else options.runs:
+                if packed:
+                    fill_nights(packed, runs, count // RUNNERS)
+                else:
+                    multiply(seed, runs, count, kind == "fleet")
+                mb = sum(path.stat().st_blocks for path in runs.rglob("*")) * 512 / 1e6
+                if packed and mb > MOST_MB:
+                    missed.append(f"the size of {count} packed runs")
                 for form in options.formats:
-                    if (kind, form) == ("fleet", "svg"):
+                    if kind != "history" and form == "svg":
                         continue
-                    seconds, mib = measure([*command, f"--format={form}"])
-                    kib = (work / "out").stat().st_size / 1024
-                    row = f"| {kind} | {form} | {count} | {seconds:.2f} | {mib:.0f} | {kib:.0f} |"
-                    print(row, flush=True)
-                    growth = seconds / count / cost_a_run.setdefault(form, seconds / count)
+                    seconds, cpu, mib = measure([*command, f"--format={form}"])
+                    figures = f"{mb:.0f} | {seconds:.2f} | {cpu:.2f} | {mib:.0f}"
+                    print(f"| {kind} | {form} | {count} | {figures} |", flush=True)
+                    growth = cpu / count / cost_a_run.setdefault(form, cpu / count)
                     if seconds > MOST_SECONDS or mib > MOST_MIB or growth > MOST_GROWTH:
                         missed.append(f"{kind} as {form} over {count} runs")
-                shutil.rmtree(work / "runs")
+                shutil.rmtree(runs)
     print("\nmissed: " + "; ".join(missed) if missed else "\nevery target was met")
     return 1 if missed else 0
 

@@ -40,9 +40,11 @@ bool was_not_green(const JudgedRun& run) {
 }  // namespace
 
 std::vector<JudgedRun> present_runs(std::vector<JudgedRun> runs) {
-  std::ranges::stable_sort(runs, {}, &JudgedRun::date);
-  if (one_machine(runs)) return {runs.back()};
-  return judge_fleet(std::move(runs), {}, false).runs;
+  std::vector<JudgedRun> newest;
+  for (const Machine& machine : histories_of(runs)) {
+    newest.push_back(std::move(runs[machine.places.back()]));
+  }
+  return newest;
 }
 
 std::vector<JudgedRun> calibrating_runs(std::vector<JudgedRun> history, const fs::path& path,

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judge_setup.hpp"
 #include "cli/stored_runs.hpp"
 #include "cli/verdict_output.hpp"
+#include "judge/fleet.hpp"
 
 namespace umgate {
 namespace {
@@ -10,9 +13,11 @@ namespace {
 int execute_check(const TextOrJsonOptions& options) {
   auto runs = judge_operands(judge_from(options), options);
   if (!options.rejudge) note_graver_kept_verdicts(runs);
+  let_newest_answer(histories_of(runs), runs, {options.strict});
   print_runs(runs, options);
-  if (!judged_nothing(worst(runs))) return exit_code(worst(runs));
-  warn(runs.front().path.string() +
+  const Verdict verdict = worst(runs);
+  if (!judged_nothing(verdict)) return exit_code(verdict);
+  warn(std::ranges::max_element(runs, {}, &JudgedRun::date)->path.string() +
        ": nothing to judge: no ratio there has both times and a bound");
   return exit_bad_input;
 }

@@ -21,7 +21,7 @@ UMGATE_COMMAND(list, "")
 UMGATE_COMMAND(info, "thresholds machine strict anonymous device timeout")
 UMGATE_COMMAND(thresholds, "thresholds machine gpu device")
 UMGATE_COMMAND(summary, UMGATE_VERDICT "results")
-UMGATE_COMMAND(prune, "results")
+UMGATE_COMMAND(prune, "results thresholds")
 UMGATE_COMMAND(benchmark, UMGATE_ARMS)
 
 // An internal command.

@@ -1,16 +1,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <functional>
+#include <map>
+#include <set>
 
 #include <umgate/error.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/judge_setup.hpp"
+#include "judge/fleet.hpp"
+#include "judge/history.hpp"
 #include "report/text/terminal.hpp"
-#include "results/result_reader.hpp"
-#include "results/run_dates.hpp"
+#include "results/pack.hpp"
+#include "results/run_finder.hpp"
+#include "results/run_folder.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -18,80 +22,162 @@ namespace {
 
 struct PruneOptions : CommonOptions {
   std::optional<std::size_t> keep;
+  bool pack = false;
   bool dry_run = false;
 
   void bind(OptionList& list) {
     list.count("keep", keep, {1, 1e9}, "how many of the newest runs stay in each folder");
-    list.flag("dry-run", dry_run, "say what would be removed, and remove nothing");
+    list.flag("pack", pack, "turn each run that stays into one small file");
+    list.flag("dry-run", dry_run, "say what would be done, and do nothing");
   }
 };
 
-bool written_by_umgate(const fs::directory_entry& entry) {
-  constexpr std::array<std::string_view, 5> beside_results = {
-      "summary.txt", "summary.md", "report.html", "umgate.verdict", ".timeouts"};
-  if (entry.is_symlink() || !entry.is_regular_file()) return false;
-  const std::string name = entry.path().filename();
-  // The hidden ones are drafts, which a process that was killed while writing leaves behind.
-  if (std::ranges::count(beside_results, name) > 0 || name.starts_with(".umgate-")) return true;
-  try {
-    return has_extension(name, ".json") && as_own(read_result(entry.path())) != nullptr;
-  } catch (const InputError&) {
-    return false;
+using RunPaths = std::vector<fs::path>;
+
+// Whoever renames a run wants to keep it, so it neither goes nor counts.
+void gather_runs(const fs::path& folder, std::map<fs::path, RunPaths>& by_home) {
+  for (const auto& path : list_folder(folder)) {
+    if (fs::is_symlink(path)) continue;
+    const fs::path stem = fs::path(path).replace_extension();
+    if (fs::is_directory(path) ? has_run_name(path)
+                               : is_pack(path) && has_run_name(stem) && !fs::exists(stem)) {
+      by_home[home_of(path)].push_back(path);
+    } else if (fs::is_directory(path) && !date_in_name(path.filename())) {
+      gather_runs(path, by_home);
+    }
   }
 }
 
-// Something in a run's folder that a person or another program put there.
-std::optional<fs::path> foreign_file_in(const fs::path& run) {
-  for (const auto& entry : fs::directory_iterator(run)) {
-    if (!written_by_umgate(entry)) return entry.path().filename();
+// The runs that are needed to show a change, and those that cannot be read, with the reason.
+std::map<fs::path, std::string> needed_runs(const RunPaths& paths, const Judge& judge) {
+  std::map<fs::path, std::string> needed;
+  std::vector<JudgedRun> runs;
+  for (const auto& path : paths) {
+    try {
+      for_each_run(
+          {path}, [](const std::string&) { return false; },
+          [&](Run&& run) { runs.push_back(judge.judge(run)); });
+    } catch (const InputError& failure) {
+      needed[path] = failure.what();
+    }
   }
+  for (const Machine& machine : histories_of(runs)) {
+    const RunList own = machine.runs_in(runs);
+    for (const JudgedRun* run : witnesses_of(own, read_history(own, {}))) {
+      needed[run->path] = "it lies beside a change";
+    }
+  }
+  return needed;
+}
+
+// A folder is hidden first, so that a prune which is stopped leaves no part of a run to be judged.
+void remove_run(const fs::path& run) {
+  const fs::path hidden = run.parent_path() / (".umgate-" + run.filename().string());
+  fs::remove_all(hidden);
+  fs::rename(run, hidden);
+  fs::remove_all(hidden);
+}
+
+void remove_unused_shared_files(const fs::path& folder) {
+  const auto entries = list_folder(folder);
+  std::set<fs::path> used;
+  try {
+    for (const auto& path : entries) {
+      if (!is_pack(path)) continue;
+      const auto [declarations, verdict] = shared_files_of(path);
+      used.insert({declarations, verdict});
+    }
+    for (const auto& path : entries) {
+      if (path.extension() == shared_extension && !used.contains(path) &&
+          path.stem() == hash_of(read_file(path, 64U << 20U))) {
+        fs::remove(path);
+      }
+    }
+  } catch (const InputError& failure) {
+    warn(fmt::format("warning: {}, so the shared files beside it stay", failure.what()));
+  }
+}
+
+std::optional<std::string> why_untouchable(const fs::path& run) {
+  std::error_code absent;
+  if (fs::equivalent(run, run.parent_path() / "latest", absent)) return "latest links to it";
+  return is_pack(run) ? std::nullopt : why_run_stays(run);
+}
+
+// Returns why it could not, if so.
+std::optional<std::string> pack_run(const fs::path& run) {
+  try {
+    write_pack(run);
+  } catch (const InputError& failure) {
+    return failure.what();
+  }
+  remove_run(run);
   return std::nullopt;
 }
 
-void prune_folder(const fs::path& results, std::size_t keep, bool dry_run) {
-  auto runs = list_runs(results);
-  if (runs.empty())
-    warn("warning: " + results.string() + " holds no run, and subfolders are not searched");
-  // Whoever renames a run wants to keep it, so it neither goes nor counts.
-  std::erase_if(runs, std::not_fn(has_run_name));
-  const char* verb = dry_run ? "would remove" : "removed";
+void prune_home(const fs::path& home, RunPaths runs, const PruneOptions& options,
+                const Judge& judge) {
+  std::ranges::sort(runs, {}, [](const fs::path& run) { return run.filename(); });
+  const std::size_t old = runs.size() - std::min(runs.size(), options.keep.value_or(runs.size()));
+  const auto needed = old == 0 ? std::map<fs::path, std::string>() : needed_runs(runs, judge);
+  const char* verb = options.dry_run ? "would remove" : "removed";
+  const auto say = [](const std::string& line) { print(inert(line) + '\n'); };
   std::size_t removed = 0;
-  for (std::size_t index = 0; index + keep < runs.size(); ++index) {
+  std::size_t packed = 0;
+  std::set<fs::path> thinned;
+  for (std::size_t index = 0; index < runs.size(); ++index) {
     const fs::path& run = runs[index];
-    std::error_code absent;
-    std::string line = fmt::format("{} {}", verb, run.string());
-    if (fs::equivalent(run, results / "latest", absent)) {
-      line = fmt::format("kept {}: latest links to it", run.string());
-    } else if (const auto foreign = foreign_file_in(run)) {
-      line = fmt::format("kept {}: umgate did not write its {}", run.string(), foreign->string());
-    } else {
-      if (!dry_run) fs::remove_all(run);
+    const bool packs = options.pack && !is_pack(run);
+    if (index >= old && !packs) continue;
+    auto reason = why_untouchable(run);
+    if (!reason && index < old && !needed.contains(run)) {
+      if (!options.dry_run) {
+        remove_run(run);
+        thinned.insert(run.parent_path());
+      }
       ++removed;
+      say(fmt::format("{} {}", verb, run.string()));
+      continue;
     }
-    print(inert(line) + '\n');
+    if (!reason && packs && !options.dry_run) reason = pack_run(run);
+    packed += !reason && packs ? 1 : 0;
+    if (!reason && index < old) reason = needed.at(run);
+    if (reason) say(fmt::format("kept {}: {}", run.string(), *reason));
   }
-  print(inert(fmt::format("{}: {} {} of {}", results.string(), verb, removed,
-                          counted(runs.size(), "run"))) +
-        '\n');
+  std::ranges::for_each(thinned, remove_unused_shared_files);
+  say(fmt::format("{}: {} {} of {}{}", home.empty() ? "." : home.string(), verb, removed,
+                  counted(runs.size(), "run"),
+                  options.pack
+                      ? fmt::format(", {} {}", options.dry_run ? "would pack" : "packed", packed)
+                      : ""));
 }
 
 int execute_prune(const PruneOptions& options) {
-  if (!options.keep) throw InputError("give --keep N, the number of runs that stay");
-  std::vector<fs::path> folders(options.operands.begin(), options.operands.end());
+  if (!options.keep && !options.pack) {
+    throw InputError("give --keep N, the number of runs that stay, or --pack");
+  }
+  RunPaths folders(options.operands.begin(), options.operands.end());
   if (folders.empty()) folders.push_back(options.results);
   for (const auto& folder : folders) {
     if (!fs::is_directory(folder)) throw InputError(folder.string() + ": is not a folder");
   }
-  for (const auto& folder : folders) prune_folder(folder, *options.keep, options.dry_run);
+  const Judge judge = judge_from(options);
+  for (const auto& folder : folders) {
+    std::map<fs::path, RunPaths> by_home;
+    gather_runs(folder, by_home);
+    if (by_home.empty()) warn("warning: " + folder.string() + " holds no run");
+    for (auto& [home, runs] : by_home) prune_home(home, std::move(runs), options, judge);
+  }
   return 0;
 }
 
 }  // namespace
 
 Command prune_command() {
-  return make_command({"prune", "Remove all but the newest runs of a results folder", "[FOLDER...]",
-                       "umgate prune build/umgate-results --keep 30"},
-                      execute_prune);
+  return make_command(
+      {"prune", "Remove old runs that show no change, or pack runs into small files", "[FOLDER...]",
+       "umgate prune fleet --keep 365 --pack"},
+      execute_prune);
 }
 
 }  // namespace umgate

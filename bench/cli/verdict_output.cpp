@@ -8,6 +8,7 @@
 #include "report/html/html_printer.hpp"
 #include "report/text/markdown_printer.hpp"
 #include "report/text/text_printer.hpp"
+#include "results/kept_verdict.hpp"
 
 namespace umgate {
 
@@ -25,9 +26,9 @@ void write_reports(const fs::path& folder, const char* text_name, const JudgedRu
   Report report = make_report({run});
   if (options.anonymous) anonymize(report, {});
   const View view = view_from(options, true);
-  replace_file(folder / text_name, report_text(report, view));
-  replace_file(folder / "summary.md", report_markdown(report, view));
-  replace_file(folder / "report.html", report_html(report, view));
+  write_run_report(folder / text_name, report_text(report, view));
+  write_run_report(folder / "summary.md", report_markdown(report, view));
+  write_run_report(folder / "report.html", report_html(report, view));
 }
 
 void CTestOptions::bind(OptionList& list) {

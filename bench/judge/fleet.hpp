@@ -1,28 +1,49 @@
 #pragma once
 
-// Tells machines apart, and judges a fleet by the newest run of each.
+// Tells machines apart, and makes sure that each one's newest run answers for it.
 
-#include "judge/judged_run.hpp"
+#include <optional>
+
+#include "judge/series.hpp"
 
 namespace umgate {
 
-struct Fleet {
-  /// The newest run of each GPU, in order of name.
-  std::vector<JudgedRun> runs;
-  /// The name of each run's machine, with the start of the GPU's UUID where a machine has several.
-  std::vector<std::string> names;
-  /// Expected machines that sent nothing.
-  std::vector<std::string> silent;
-  /// The worst of the runs' verdicts, or an error if a machine is silent.
-  Verdict verdict = Verdict::not_measured;
+/// One GPU, with the cards that it replaced; or a pool.
+struct Machine {
+  /// With the start of the GPU's UUID where several have one name.
+  std::string name;
+  /// Places among all the runs, in order of date.
+  std::vector<std::size_t> places;
+  /// How many of them, at the start, are of cards that have been replaced.
+  std::size_t removed = 0;
+  /// The name by which it was expected, if any.
+  std::string expected = {};
+
+  [[nodiscard]] RunList runs_in(const std::vector<JudgedRun>& all) const;
 };
 
-/// Whether all the runs are of one GPU, or of one pool of like machines that have one GPU each.
-bool one_machine(const std::vector<JudgedRun>& runs);
+/// One for each GPU, in order of name. An expected name is a pool's, a folder's or a host's.
+std::vector<Machine> machines_of(const std::vector<JudgedRun>& runs,
+                                 const std::vector<std::string>& expected = {});
 
-/// `runs` are in order of date. An expected name is a pool's, a folder's or a host's.
-/// If `strict`, the other machines' passes do not cover for one whose ratios have no bound.
-Fleet judge_fleet(std::vector<JudgedRun> runs, const std::vector<std::string>& expected,
-                  bool strict);
+/// The same, but if all runs are of one pool of like machines with one GPU each, that is one.
+std::vector<Machine> histories_of(const std::vector<JudgedRun>& runs);
+
+/// What is asked of each machine's newest run, beyond its own verdict.
+struct Demands {
+  bool strict = false;
+  /// The greatest age in seconds, at the time `now`.
+  std::optional<double> max_age = {};
+  std::string now = {};
+};
+
+/// Makes sure that no older run answers for a machine. The runs of a replaced card lose their
+/// verdicts. What the run before the newest measured, and the newest did not, is named there, and
+/// fails if strict. Returns the places of the newest runs that are too old, which become errors.
+std::vector<std::size_t> let_newest_answer(const std::vector<Machine>& machines,
+                                           std::vector<JudgedRun>& runs, const Demands& demands);
+
+/// Adds a problem that only other runs, or the lack of them, can show.
+void add_problem(JudgedRun& run, Problem problem);
 
 }  // namespace umgate

@@ -27,12 +27,6 @@ std::vector<fs::path> JudgedRun::threshold_files() const {
   return paths;
 }
 
-Verdict worst(const std::vector<JudgedRun>& runs) {
-  Verdict verdict = Verdict::not_measured;
-  for (const auto& run : runs) verdict = combined(verdict, run.verdict_today.value_or(run.verdict));
-  return verdict;
-}
-
 std::string interval_text(const Estimate& estimate) {
   if (!estimate.interval) return "-";
   return number_text(estimate.interval->low) + " to " + number_text(estimate.interval->high);

@@ -208,7 +208,8 @@ struct JudgedRun {
   [[nodiscard]] std::vector<fs::path> threshold_files() const;
 };
 
-/// The verdict that counts among these runs, by today's threshold files.
+/// The verdict that counts among these runs, by today's threshold files. A machine's earlier passes
+/// do not count if its newest run judged nothing.
 Verdict worst(const std::vector<JudgedRun>& runs);
 
 /// The ratio, its interval, the bound, the file that set it and both times, as one sentence.

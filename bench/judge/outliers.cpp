@@ -5,60 +5,66 @@
 #include <map>
 #include <set>
 
-#include "judge/margins.hpp"
+#include "judge/calibration.hpp"
+#include "judge/standing.hpp"
 
 namespace umgate {
 namespace {
 
-// Identical machines agree so closely that any multiple of their spread would name healthy ones.
-constexpr double least_peer_factor = 1.2;
 // Five standard deviations, in units of the median absolute deviation.
 constexpr double peer_spreads = 5 * 1.4826;
 
 using Places = std::vector<std::size_t>;
 
-// How far apart two intervals are at their nearest, as a logarithm; negative where they overlap.
-double gap_between(Interval one, Interval other) {
-  return std::log(std::max(one.low / other.high, other.low / one.high));
+// What a calibration on the peers would allow. Machines differ more than one machine's runs do, so
+// their own spread may widen it.
+Bound peer_bound(const Series& series, const std::vector<const JudgedRatio*>& peers,
+                 double margin) {
+  std::vector<double> values;
+  values.reserve(peers.size());
+  for (const JudgedRatio* peer : peers) values.push_back(std::log(level_of(*peer, Term::ratio)));
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value - centre);
+  margin = std::max(margin, std::expm1(peer_spreads * median(values)));
+  Bound bound = calibrated_bound(*series.scenario, peers, {margin});
+  // The odd machine is among the peers, and must not widen its own bound or shift its centre.
+  std::get<Calibrated>(bound.kind).range =
+      range_around(std::exp(centre), 1 + least_margin(*series.last, {margin}));
+  return bound;
 }
 
 // Adds the machines that stand apart in this ratio. A key of `found` is one such machine, or else
 // the only two that measured the ratio, of which neither can be called the odd one.
-void add_deviations(const Series& series, std::map<Places, std::vector<Deviation>>& found) {
+void add_deviations(const Series& series, const std::vector<double>& margins,
+                    std::map<Places, std::vector<Deviation>>& found) {
   Places places;
   for (std::size_t place = 0; place < series.points.size(); ++place) {
     if (series.points[place] != nullptr) places.push_back(place);
   }
-  if (places.empty()) return;
-  const double margin = least_margin(*series.points[places[0]], Tolerance());
-  const double least = std::log(std::max(1 + margin, least_peer_factor));
-  if (places.size() == 2) {
-    const Estimate& one = series.points[places[0]]->estimate;
-    const Estimate& other = series.points[places[1]]->estimate;
-    if (gap_between(one.span(), other.span()) > least) {
-      found[places].push_back({series.key, one.value, other.value});
-    }
-    return;
-  }
-  auto values = series.values(0, series.points.size());
-  const double centre = median(values);
-  for (double& value : values) value = std::abs(std::log(value / centre));
-  const double limit = std::max(least, peer_spreads * median(values));
-  const auto failed = std::ranges::count_if(
-      places, [&](std::size_t place) { return series.points[place]->verdict == Verdict::fail; });
-  const bool most_failed = 2 * static_cast<std::size_t>(failed) > places.size();
-  for (const std::size_t place : places) {
-    // Late in a bad rollout the healthy machines are the few, and nothing about them is odd.
-    if (most_failed && is_green(series.points[place]->verdict)) continue;
-    const Estimate& own = series.points[place]->estimate;
-    if (gap_between(own.span(), {centre, centre}) > limit) {
-      found[{place}].push_back({series.key, own.value, centre});
-    }
+  auto peers = series.measured(0, series.points.size());
+  // Late in a bad rollout the healthy machines are the few, and nothing about them is odd.
+  const bool most_failed =
+      2 * std::ranges::count(peers, Verdict::fail, &JudgedRatio::verdict) > std::ssize(peers);
+  const bool pair = places.size() == 2;
+  if (pair) peers.erase(peers.begin());
+  std::map<double, Bound> bounds;
+  for (const std::size_t place : pair ? Places{places[0]} : places) {
+    const JudgedRatio& own = *series.points[place];
+    if (most_failed && is_green(own.verdict)) continue;
+    const double margin = std::min(margins[place], margins[pair ? places[1] : place]);
+    if (!bounds.contains(margin)) bounds.emplace(margin, peer_bound(series, peers, margin));
+    const Bound& bound = bounds.at(margin);
+    const double level = level_of(own, Term::ratio);
+    if (bound.range().holds(level)) continue;
+    const Standing::Kind kind = standings_of(own, {own}, bound, {}).front().kind;
+    if (kind == Standing::undecided || kind == Standing::disturbed) continue;
+    found[pair ? places : Places{place}].push_back(
+        {series.key, level, bound.range().max.value() / margin_factor(bound)});
   }
 }
 
 // The facts that most of the machines share.
-Facts usual_facts(const std::vector<const JudgedRun*>& runs) {
+Facts usual_facts(const RunList& runs) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> counts;
   for (const auto* run : runs) {
     for (const auto& [key, value] : run->facts) ++counts[{key, value}];
@@ -72,12 +78,10 @@ Facts usual_facts(const std::vector<const JudgedRun*>& runs) {
 
 // The facts in which a machine differs from `others`, but for those that only say who it is.
 std::vector<FactChange> distinctive_facts(const Facts& own, const Facts& others) {
-  static const std::set<std::string> identities = {fact::gpu_uuid, fact::host, fact::machine,
-                                                   "gpu.all",      "gpu.pci",  fact::numa_node};
   std::vector<FactChange> found;
   for (const auto& [key, theirs] : others) {
     const std::string value = value_of(own, key);
-    if (identities.contains(key) || value == theirs) continue;
+    if (is_identity(key) || key == fact::gpu_uuid || value == theirs) continue;
     if (value.empty() || value == unknown || theirs == unknown) continue;
     found.push_back({key, theirs, value});
   }
@@ -103,14 +107,19 @@ std::vector<Places> peer_groups(const std::vector<JudgedRun>& runs) {
   return groups;
 }
 
-std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs) {
+std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs,
+                                         const std::set<std::size_t>& newcomers) {
   std::vector<Difference> differences;
   for (const Places& group : peer_groups(runs)) {
     if (value_of(runs[group.front()].facts, fact::gpu_name).empty()) continue;
-    std::vector<const JudgedRun*> peers;
-    for (const std::size_t place : group) peers.push_back(&runs[place]);
+    RunList peers;
+    std::vector<double> margins;
+    for (const std::size_t place : group) {
+      peers.push_back(&runs[place]);
+      margins.push_back(newcomers.contains(place) ? closest_peer_margin : usual_peer_margin);
+    }
     std::map<Places, std::vector<Deviation>> found;
-    for (const Series& series : series_of(peers)) add_deviations(series, found);
+    for (const Series& series : series_of(peers)) add_deviations(series, margins, found);
     const Facts usual = usual_facts(peers);
     for (auto& [places, ratios] : found) {
       std::ranges::stable_sort(ratios, std::greater(), [](const Deviation& deviation) {

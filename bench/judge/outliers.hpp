@@ -1,7 +1,9 @@
 #pragma once
 
-// Finds the machines that stand apart from their peers, which are those with the same model of GPU.
-// This needs no calibration, and it changes no verdict.
+// Holds machines against their peers, which are those with the same model of GPU. This needs no
+// calibration, and it changes no verdict.
+
+#include <set>
 
 #include "judge/series.hpp"
 
@@ -25,9 +27,16 @@ struct Difference {
   std::vector<FactChange> facts;
 };
 
+/// Identical machines agree so closely that any multiple of their spread would name healthy ones.
+/// So peers are allowed this much, or the closer margin if nothing else bounds the machine.
+inline constexpr double usual_peer_margin = 0.2;
+inline constexpr double closest_peer_margin = 0.1;
+
 /// Places in `runs`, in groups of peers. A simulated run is never a peer of a real one.
 std::vector<std::vector<std::size_t>> peer_groups(const std::vector<JudgedRun>& runs);
 
-std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs);
+/// The machines at the places `newcomers` are held to the closer margin.
+std::vector<Difference> find_differences(const std::vector<JudgedRun>& runs,
+                                         const std::set<std::size_t>& newcomers = {});
 
 }  // namespace umgate

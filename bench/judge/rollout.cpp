@@ -2,92 +2,95 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <map>
 #include <set>
 #include <tuple>
 
-#include "judge/comparison.hpp"
+#include "judge/outcome.hpp"
 #include "judge/outliers.hpp"
-#include "model/catalog.hpp"
 
 namespace umgate {
 namespace {
 
-// Two healthy machines differ by more than one machine does from day to day.
-constexpr double margin_between_machines = 0.10;
-
-std::string driver_of(const JudgedRun& run) {
-  const std::string driver = value_of(run.facts, fact::driver);
-  return driver.empty() ? unknown : driver;
+// What the runs `after` would fail by, if the runs `before` had been calibrated on. The arms that
+// are `explained` are left out.
+Slowdowns lost_between(RunList before, const RunList& after, const Tolerance& tolerance,
+                       const std::set<std::string>& explained = {}) {
+  const std::size_t split = before.size();
+  before.insert(before.end(), after.begin(), after.end());
+  Slowdowns found;
+  for (const Series& series : series_of(before)) {
+    const auto baseline = series.measured(0, split);
+    std::vector<Measurement> later;
+    for (const JudgedRatio* point : series.measured(split, before.size())) later.push_back(*point);
+    if (baseline.empty() || later.empty() || !series.last->calibrated) continue;
+    const auto standings = standings_of(
+        *series.last, later, calibrated_bound(*series.scenario, baseline, tolerance), {});
+    const Outcome outcome = outcome_of(standings, Evidence::runs);
+    const auto& loss = standings[outcome.shown].loss;
+    if (outcome.verdict != Verdict::fail || !loss) continue;
+    const JudgedArm& arm = series.last->arm(loss->numerator);
+    if (!explained.contains(arm.name)) found[arm.part].push_back(loss->factor());
+  }
+  return found;
 }
 
-bool drivers_differ(const std::vector<JudgedRun>& runs) {
-  std::set<std::string> drivers;
-  for (const JudgedRun& run : runs) {
-    drivers.insert(driver_of(run));
-    drivers.insert(run.calibrated_driver.value_or(unknown));
+Slowdowns since_the_calibration(const JudgedRun& run) {
+  Slowdowns found;
+  for (const Series& series : series_of({&run})) {
+    const JudgedRatio& ratio = *series.last;
+    if (ratio.verdict == Verdict::fail && ratio.loss) {
+      found[ratio.slow_arm()->part].push_back(ratio.loss->factor());
+    }
   }
-  return drivers.size() - drivers.count(unknown) > 1;
+  return found;
 }
 
-// One slow link slows faults and prefetches too. So losses are counted by their likely cause, and
-// each is measured on the arms that do that very kind of work, if it has any.
-std::map<Part, double> slowdowns_in(const std::vector<const JudgedRatio*>& ratios,
-                                    const std::vector<Cause>& causes) {
-  std::map<Part, std::vector<double>> own;
-  std::map<Part, std::vector<double>> all;
-  for (const JudgedRatio* ratio : ratios) {
-    if (ratio->verdict != Verdict::fail || !ratio->loss) continue;
-    const auto cause = std::ranges::find_if(
-        causes, [&](const Cause& one) { return std::ranges::count(one.ratios, ratio->id) > 0; });
-    const Part part = cause == causes.end() ? Part::other : part_named(cause->name);
-    all[part].push_back(ratio->loss->factor());
-    if (ratio->slow_arm()->part == part) own[part].push_back(ratio->loss->factor());
-  }
-  std::map<Part, double> factors;
-  for (const auto& [part, seen] : all)
-    factors[part] = median(own.contains(part) ? own[part] : seen);
-  return factors;
-}
-
-Effect::Kind kind_without_slowdown(const JudgedRun& run, bool held) {
-  if (needs_attention(run.verdict)) return Effect::not_passing;
-  if (held) return Effect::unchanged;
-  return is_green(run.verdict) ? Effect::uncalibrated : Effect::unjudged;
-}
-
-// `baseline` holds runs of the oldest driver, for a machine that has no calibration of its own.
-std::vector<Effect> effects_on(const JudgedRun& run, const std::vector<JudgedRun>& baseline) {
-  std::vector<const JudgedRatio*> ratios;
-  for (const auto& scenario : run.scenarios) {
-    for (const auto& ratio : scenario.ratios) ratios.push_back(&ratio);
-  }
-  bool held = std::ranges::any_of(ratios, [](auto* ratio) { return ratio->margin.has_value(); });
-  auto factors = slowdowns_in(ratios, run.causes);
-  std::string against;
-  if (!held && !baseline.empty()) {
-    const Comparison comparison = compare(baseline, {run}, {margin_between_machines}, false);
-    ratios.clear();
-    for (const ComparedRatio& pair : comparison.ratios) ratios.push_back(&pair.after);
-    factors = slowdowns_in(ratios, comparison.causes);
-    held = is_green(comparison.verdict);
-    against = driver_of(baseline.front());
-  }
+// A slow GPU or link slows all that rests on it, so other parts count only if they lost more.
+std::vector<Effect> effects_of(const Slowdowns& slowdowns, const std::string& against = "") {
+  constexpr double noise = 1.05;
   std::vector<Effect> effects;
-  effects.reserve(factors.size());
-  for (const auto& [part, factor] : factors) {
+  double explained = 0;
+  for (const auto& [part, factors] : slowdowns) {
+    const double factor = median(factors);
+    if (factor <= explained) continue;
     effects.push_back({Effect::slower, {}, part, factor, against});
+    if (part == Part::gpu || part == Part::link) explained = noise * factor;
   }
-  if (effects.empty()) effects.push_back({kind_without_slowdown(run, held)});
   return effects;
 }
 
+// `peers` are runs of the oldest driver, for a machine that has nothing of its own to be held to.
+std::vector<Effect> effects_on(const JudgedRun& run, const std::optional<Slowdowns>& own_loss,
+                               const RunList& peers) {
+  const bool own_runs = own_loss.has_value();
+  const bool calibrated = std::ranges::any_of(
+      series_of({&run}), [](const Series& series) { return series.last->margin.has_value(); });
+  const Slowdowns lost = since_the_calibration(run);
+  std::vector<Effect> effects = effects_of(own_loss.value_or(Slowdowns()));
+  if (!own_runs && calibrated && run.calibrated_driver != driver_name(run.facts)) {
+    effects = effects_of(lost);
+  } else if (!own_runs && !calibrated && !peers.empty()) {
+    effects = effects_of(lost_between(peers, {&run}, {closest_peer_margin}),
+                         driver_name(peers.front()->facts));
+  }
+  if (!effects.empty()) return effects;
+  if (!lost.empty()) return {{Effect::slower_otherwise}};
+  if (needs_attention(run.verdict)) return {{Effect::not_passing}};
+  if (std::ranges::any_of(run.coverage.consents, &Bound::is<Accepted>)) return {{Effect::accepted}};
+  if (own_runs || calibrated || !peers.empty()) {
+    return {{series_of({&run}).empty() ? Effect::unjudged : Effect::unchanged}};
+  }
+  return {{is_green(run.verdict) ? Effect::uncalibrated : Effect::unjudged}};
+}
+
 void add_effects(Cohort& cohort, const std::vector<JudgedRun>& runs,
-                 const std::vector<JudgedRun>& baseline) {
+                 const std::vector<std::optional<Slowdowns>>& own_losses, const RunList& peers) {
   using Key = std::tuple<Effect::Kind, Part, std::string>;
   std::map<Key, std::pair<std::vector<std::size_t>, std::vector<double>>> alike;
   for (const std::size_t machine : cohort.machines) {
-    for (const Effect& effect : effects_on(runs[machine], baseline)) {
+    for (const Effect& effect : effects_on(runs[machine], own_losses[machine], peers)) {
       auto& [machines, factors] = alike[{effect.kind, effect.part, effect.against}];
       machines.push_back(machine);
       factors.push_back(effect.factor);
@@ -102,9 +105,11 @@ void add_effects(Cohort& cohort, const std::vector<JudgedRun>& runs,
 Rollout cohorts_of(const std::vector<std::size_t>& peers, const std::vector<JudgedRun>& runs) {
   Rollout cohorts;
   for (const std::size_t machine : peers) {
-    const std::string driver = driver_of(runs[machine]);
-    auto cohort = std::ranges::find(cohorts, driver, &Cohort::driver);
-    if (cohort == cohorts.end()) cohort = cohorts.insert(cohorts.end(), Cohort{driver});
+    const Facts& facts = runs[machine].facts;
+    auto cohort = std::ranges::find_if(cohorts, [&](const Cohort& one) {
+      return same_driver(runs[one.machines[0]].facts, facts);
+    });
+    if (cohort == cohorts.end()) cohort = cohorts.insert(cohorts.end(), Cohort{driver_name(facts)});
     cohort->machines.push_back(machine);
   }
   // As versions, so that 580.105 is newer than 580.95. An unknown driver sorts as the newest, and
@@ -117,18 +122,57 @@ Rollout cohorts_of(const std::vector<std::size_t>& peers, const std::vector<Judg
 
 }  // namespace
 
-std::vector<Rollout> judge_rollout(const std::vector<JudgedRun>& runs) {
-  std::vector<Rollout> rollouts;
-  if (!drivers_differ(runs)) return rollouts;
-  for (const auto& peers : peer_groups(runs)) {
-    Rollout& cohorts = rollouts.emplace_back(cohorts_of(peers, runs));
-    std::vector<JudgedRun> baseline;
-    for (const std::size_t machine : cohorts.back().machines) {
-      if (baseline.size() < usual_runs && !unfit(runs[machine])) baseline.push_back(runs[machine]);
+std::optional<Slowdowns> lost_with_driver(RunList runs, const History& history,
+                                          const Tolerance& tolerance) {
+  const Facts& now = runs.back()->facts;
+  std::erase_if(runs, [&](const JudgedRun* run) {
+    return run->verdict == Verdict::error || run->verdict == Verdict::skipped ||
+           value_of(run->facts, fact::gpu_uuid) != value_of(now, fact::gpu_uuid);
+  });
+  const auto upgrade = std::find_if(runs.rbegin(), runs.rend(), [&](const JudgedRun* run) {
+                         return !same_driver(run->facts, now);
+                       }).base();
+  if (upgrade == runs.begin() || upgrade == runs.end()) return std::nullopt;
+  RunList before;
+  std::copy_if(runs.begin(), upgrade, std::back_inserter(before),
+               [&](const JudgedRun* run) { return same_driver(run->facts, upgrade[-1]->facts); });
+  before.erase(before.begin(),
+               before.end() - std::min<std::ptrdiff_t>(std::ssize(before), usual_runs));
+  // Later runs would show whatever else has happened since.
+  const RunList after(upgrade,
+                      upgrade + std::min<std::ptrdiff_t>(runs.end() - upgrade, least_runs));
+
+  Slowdowns steps;
+  std::set<std::string> dated;
+  for (const LevelChange& change : history.changes) {
+    if (!change.overlaps(before.front()->date, after.back()->date)) continue;
+    dated.insert(change.arm);
+    if (change.driver == driver_name(now) && change.change > 0) {
+      steps[change.part].push_back(1 + change.change);
     }
-    add_effects(cohorts.back(), runs, {});
-    for (std::size_t index = 0; index + 1 < cohorts.size(); ++index) {
-      add_effects(cohorts[index], runs, baseline);
+  }
+  // A history may be too short to date a loss that a comparison can show.
+  return steps.empty() ? lost_between(before, after, tolerance, dated) : steps;
+}
+
+std::vector<Rollout> judge_rollout(const std::vector<JudgedRun>& runs,
+                                   const std::vector<std::optional<Slowdowns>>& own_losses) {
+  std::set<std::string> drivers = {unknown};
+  for (const JudgedRun& run : runs) {
+    drivers.insert({driver_name(run.facts), run.calibrated_driver.value_or(unknown)});
+  }
+  const auto slowed = [](const auto& loss) { return loss && !loss->empty(); };
+  std::vector<Rollout> rollouts;
+  if (drivers.size() <= 2 && std::ranges::none_of(own_losses, slowed)) return rollouts;
+  for (const auto& group : peer_groups(runs)) {
+    Rollout& cohorts = rollouts.emplace_back(cohorts_of(group, runs));
+    RunList peers;
+    for (const std::size_t machine : cohorts.back().machines) {
+      const JudgedRun& run = runs[machine];
+      if (peers.size() < usual_runs && !needs_attention(run.verdict)) peers.push_back(&run);
+    }
+    for (Cohort& cohort : cohorts) {
+      add_effects(cohort, runs, own_losses, &cohort == &cohorts.back() ? RunList() : peers);
     }
   }
   return rollouts;

@@ -4,15 +4,34 @@
 
 namespace umgate {
 
-std::vector<double> Series::values(std::size_t first, std::size_t end) const {
-  std::vector<double> found;
+RunList list_of(const std::vector<JudgedRun>& runs) {
+  RunList list;
+  list.reserve(runs.size());
+  for (const auto& run : runs) list.push_back(&run);
+  return list;
+}
+
+double level_of(const JudgedRatio& ratio, Term term) {
+  const Level level = ratio.fast.value_or(ratio.median());
+  if (term == Term::ratio) return level.ratio;
+  return term == Term::numerator ? level.numerator : level.denominator;
+}
+
+std::vector<const JudgedRatio*> Series::measured(std::size_t first, std::size_t end) const {
+  std::vector<const JudgedRatio*> found;
   for (std::size_t index = first; index < end; ++index) {
-    if (points[index] != nullptr) found.push_back(points[index]->estimate.value);
+    if (points[index] != nullptr) found.push_back(points[index]);
   }
   return found;
 }
 
-std::vector<Series> series_of(const std::vector<const JudgedRun*>& runs) {
+std::vector<double> Series::levels(Term term, std::size_t first, std::size_t end) const {
+  std::vector<double> found;
+  for (const JudgedRatio* point : measured(first, end)) found.push_back(level_of(*point, term));
+  return found;
+}
+
+std::vector<Series> series_of(const RunList& runs) {
   std::vector<Series> all;
   std::map<RatioKey, std::size_t> places;
   std::map<std::string, int> first_revisions;
@@ -24,19 +43,17 @@ std::vector<Series> series_of(const std::vector<const JudgedRun*>& runs) {
         RatioKey key{ratio.id, scenario.sized ? scenario.size : default_size};
         if (scenario.revision != first) key.revision = scenario.revision;
         const auto [place, added] = places.try_emplace(key, all.size());
-        if (added) all.push_back({key, std::vector<const JudgedRatio*>(runs.size())});
-        all[place->second].points[index] = &ratio;
+        if (added) all.push_back({key, &scenario, std::vector<const JudgedRatio*>(runs.size())});
+        all[place->second].last = all[place->second].points[index] = &ratio;
       }
     }
   }
   return all;
 }
 
-std::vector<Series> series_of(const std::vector<JudgedRun>& runs) {
-  std::vector<const JudgedRun*> pointers;
-  pointers.reserve(runs.size());
-  for (const auto& run : runs) pointers.push_back(&run);
-  return series_of(pointers);
+bool is_identity(const std::string& key) {
+  return key == fact::host || key == fact::machine || key == fact::numa_node || key == "gpu.all" ||
+         key == "gpu.pci";
 }
 
 }  // namespace umgate

@@ -150,7 +150,12 @@ class Anonymizer {
   void clean(std::string& text) { words_.apply(text); }
   void clean(Problem& problem) { clean(problem.text); }
   void clean(Cause& cause) { clean(cause.headline); }
-  void clean(ComparedEntry& entry) { clean(entry.note); }
+  void clean(ComparedEntry& entry) {
+    clean(entry.name);
+    clean(entry.note);
+  }
+  void clean(MachineLife& life) { clean(life.history.changes); }
+  void clean(LevelChange& change) { clean(change.with); }
   void clean(Difference& difference) { clean(difference.facts); }
 
   void clean(FactChange& change) {
@@ -227,6 +232,12 @@ void anonymize(Report& report, const std::vector<std::string>& expected) {
   Anonymizer anonymizer;
   for (const auto& name : expected) anonymizer.learn_host(name);
   anonymizer.learn(report.runs);
+  if (report.worse_today) {
+    std::vector<JudgedRun> newest = {std::move(*report.worse_today)};
+    anonymizer.learn(newest);
+    anonymizer.clean(newest);
+    report.worse_today = std::move(newest.front());
+  }
   if (report.change) {
     anonymizer.learn({report.change->before, report.change->after});
     anonymizer.clean(*report.change);
@@ -235,6 +246,7 @@ void anonymize(Report& report, const std::vector<std::string>& expected) {
   anonymizer.clean(report.labels);
   anonymizer.clean(report.silent);
   anonymizer.clean(report.differences);
+  anonymizer.clean(report.lives);
 }
 
 void anonymize(Comparison& comparison, const std::vector<JudgedRun>& before,

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t problems_per_machine = 3;
 constexpr std::size_t deviations_named = 4;
+constexpr std::size_t trend_rows = 5;
 
 // What machines do when this part of them works, as a verb in the plural and the rest.
 std::pair<const char*, const char*> activity_of(Part part) {
@@ -66,6 +67,10 @@ std::string predicate_of(const Effect& effect) {
       return one ? "is unchanged" : "are unchanged";
     case Effect::uncalibrated:
       return "passed without a calibration";
+    case Effect::slower_otherwise:
+      return one ? "is slower for another reason" : "are slower for another reason";
+    case Effect::accepted:
+      return "passed by an acceptance";
     case Effect::unjudged:
       break;
   }
@@ -98,6 +103,22 @@ Section machine_section(const Report& report) {
          run.verdict});
   }
   return {"Machines", {}, std::move(table)};
+}
+
+Section calibration_section(const Report& report) {
+  Table table{{"machine", "calibrated", ">days ago", "on driver", "accepted or waived"}};
+  for (std::size_t index = 0; index < report.runs.size(); ++index) {
+    const MachineLife& life = report.lives[index];
+    if (life.calibrated.empty()) continue;
+    std::vector<std::string> ids;
+    for (const Bound& bound : report.runs[index].coverage.consents) add_once(ids, bound.id);
+    table.rows.push_back(
+        {{report.labels[index], life.calibrated.substr(0, 10),
+          life.calibration_age ? fmt::format("{:.0f}", *life.calibration_age) : "-",
+          report.runs[index].calibrated_driver.value_or("-"),
+          ids.empty() ? "-" : first_few(ids, problems_per_machine)}});
+  }
+  return {"Calibrations", {}, std::move(table)};
 }
 
 Section fleet_problems(const Report& report, const View& view) {
@@ -217,7 +238,8 @@ Document fleet_document(const Report& report, const View& view) {
   }
   Section causes = by_machine("Why", report, view, cause_lines);
   for (Item& item : causes.items) item.prominent = true;
-  document.answer = {std::move(conclusions), std::move(causes), fleet_steps(report, view)};
+  document.answer = {std::move(conclusions), level_change_section(report, view), std::move(causes),
+                     fleet_steps(report, view)};
 
   std::vector<std::string> models;
   for (const auto& run : report.runs) add_once(models, value_of(run.facts, fact::gpu_name));
@@ -231,8 +253,13 @@ Document fleet_document(const Report& report, const View& view) {
   // The machines come first, so that a job summary that is cut short still has every verdict.
   document.details = {
       machine_section(report), fleet_problems(report, view), std::move(differences),
+      calibration_section(report),
       by_machine("Acceptances, waivers and wide margins", report, view,
                  [&](const JudgedRun& run) { return terms_of(run.coverage, view); })};
+  for (const Trend& trend : report.trends) {
+    document.details.push_back(trend_section("Median ratios over time with a " + trend.gpu, trend,
+                                             view.verbose ? std::string::npos : trend_rows));
+  }
   return document;
 }
 

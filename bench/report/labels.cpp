@@ -16,7 +16,8 @@ std::string machine_text(const Facts& facts) {
                                    {fact::driver, "driver "},
                                    {fact::toolkit, "CUDA "},
                                    {fact::host, "on "}}) {
-    const std::string value = value_of(facts, key);
+    const std::string value =
+        key == std::string_view(fact::driver) ? driver_name(facts) : value_of(facts, key);
     if (!value.empty() && value != unknown) parts.push_back(label + value);
   }
   if (!facts.contains(fact::gpu_name)) parts.insert(parts.begin(), "No GPU named");

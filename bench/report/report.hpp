@@ -2,13 +2,16 @@
 
 // What a report is about, and how it is to be shown, whatever its format.
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "judge/comparison.hpp"
+#include "judge/fleet.hpp"
 #include "judge/outliers.hpp"
 #include "judge/rollout.hpp"
+#include "judge/trend.hpp"
 
 namespace umgate {
 
@@ -26,9 +29,23 @@ struct ReportRequest {
   /// Runs of several machines make a fleet even without this, and so does any expected name.
   bool fleet = false;
   std::vector<std::string> expected = {};
-  /// For a history's comparison.
+  /// For what is held against earlier runs.
   Tolerance tolerance = {};
-  bool strict = false;
+  Demands demands = {};
+  /// Gives a history's runs the verdicts that they got when they were made.
+  std::function<void(std::vector<JudgedRun>&)> restore = {};
+};
+
+/// What a report knows of a machine beyond its newest run.
+struct MachineLife {
+  History history;
+  /// The date of its present card's first run, if that replaced another.
+  std::string new_card = {};
+  /// Whether its newest run is older than --max-age.
+  bool too_old = false;
+  /// The date of the nearest calibration that applies to that run, and its age in days.
+  std::string calibrated = {};
+  std::optional<double> calibration_age = {};
 };
 
 /// The judge's conclusions about some runs, gathered for the printers.
@@ -43,8 +60,15 @@ struct Report {
   bool simulated = false;
   bool strict = false;
 
+  /// One for each machine of a fleet, or else one.
+  std::vector<MachineLife> lives;
+  /// One for each model of GPU that has a machine with several runs.
+  std::vector<Trend> trends;
+
   /// Of a history.
   std::optional<Comparison> change;
+  /// The newest run by today's thresholds, if it fares worse by them than when it was made.
+  std::optional<JudgedRun> worse_today;
 
   /// Of a fleet.
   std::vector<std::string> silent;

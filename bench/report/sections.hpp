@@ -13,6 +13,12 @@ Document document_of(const Comparison& comparison, const View& view);
 Document history_document(const Report& report, const View& view);
 Document fleet_document(const Report& report, const View& view);
 
+/// A line for each step or drift, each replaced card, and each link that is too noisy to date.
+Section level_change_section(const Report& report, const View& view);
+
+/// A ratio a row, and a period a column. The rows are the `most` that moved most.
+Section trend_section(std::string heading, const Trend& trend, std::size_t most);
+
 /// A section of plain lines.
 Section list_section(std::string heading, const std::vector<std::string>& lines);
 

@@ -30,6 +30,7 @@ struct KeptVerdict {
   bool operator==(const KeptVerdict&) const = default;
 };
 
+/// Also of a packed run.
 fs::path kept_verdict_path(const fs::path& run_folder);
 
 /// Also records the names of the results that the folder holds.
@@ -37,6 +38,15 @@ void write_kept_verdict(const fs::path& run_folder, const KeptVerdict& kept);
 
 /// Nothing if the run has kept none. Throws InputError if the file cannot be read.
 std::optional<KeptVerdict> read_kept_verdict(const fs::path& run_folder);
+
+/// Writes a report into a run's folder, and records beside the verdict what it holds.
+void write_run_report(const fs::path& file, const std::string& text);
+
+/// Whether the file is such a report, and nobody has changed it.
+bool is_run_report(const fs::path& file);
+
+/// The file's text without that record, which many runs then have in common.
+std::string kept_verdict_without_reports(const fs::path& run_folder);
 
 /// The names of the results that the run held when it kept its verdict, and holds no more.
 std::vector<std::string> lost_results(const fs::path& run_folder);

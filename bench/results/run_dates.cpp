@@ -47,6 +47,7 @@ bool has_run_name(const fs::path& folder) {
   constexpr std::size_t mark_length = 8;
   const std::string name = folder.filename();
   return name.size() == stamp_shape.size() + mark_length &&
+         name.find_first_not_of("0123456789abcdef", stamp_shape.size()) == std::string::npos &&
          date_in_name(name.substr(0, stamp_shape.size()));
 }
 
@@ -66,6 +67,21 @@ std::vector<fs::path> list_runs(const fs::path& results) {
   folders.reserve(runs.size());
   for (auto& run : runs) folders.push_back(std::get<fs::path>(std::move(run)));
   return folders;
+}
+
+fs::path home_of(const fs::path& run) {
+  fs::path home;
+  for (const auto& part : run.lexically_normal().parent_path()) {
+    // A person's words beside a date make it a folder of its own. What follows a Z is a random
+    // mark.
+    std::string stamp = part.string().substr(0, part.string().find('Z'));
+    std::erase(stamp, '-');
+    const bool dated = stamp.starts_with("20") && stamp.find_first_not_of("0123456789") >= 8 &&
+                       stamp.size() >= 8 &&
+                       stamp.find_first_not_of("0123456789T:_.") == std::string::npos;
+    if (!dated) home /= part;
+  }
+  return home;
 }
 
 }  // namespace umgate

@@ -20,4 +20,8 @@ bool has_run_name(const fs::path& folder);
 /// counts, since it is an unfinished run for which no older one may stand in.
 std::vector<fs::path> list_runs(const fs::path& results);
 
+/// The folder that a run lies in, without the parts of its path that are named by a date, as the
+/// folder of one Slurm job is. One runner's runs share it over the months.
+fs::path home_of(const fs::path& run);
+
 }  // namespace umgate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <future>
 #include <set>
 #include <thread>
@@ -10,6 +11,7 @@
 #include <umgate/error.hpp>
 
 #include "results/kept_verdict.hpp"
+#include "results/pack.hpp"
 #include "results/result_reader.hpp"
 #include "results/run_dates.hpp"
 #include "support/formatting.hpp"
@@ -77,14 +79,26 @@ class Finder {
         if (found == 0 && date_in_name(path.filename())) empty_runs.push_back(path);
         below += found;
         if (below > 0) below += take_empty_runs(std::exchange(empty_runs, {}), &last_seen_);
+      } else if (is_pack(path)) {
+        // A run that has been copied in again since it was packed must not count twice.
+        if (!fs::is_directory(fs::path(path).replace_extension())) take_pack(path);
+        below += 1 + take_empty_runs(std::exchange(empty_runs, {}), &last_seen_);
       } else if (has_extension(path, ".json")) {
         // A pipe may be named on the command line. One that lies in a folder could block for ever.
         if (fs::is_other(path)) throw InputError(path.string() + ": is not a regular file");
-        files.push_back(path);
+        if (!is_own_report(path)) files.push_back(path);
       }
     }
     sort_into_runs(files, folder);
     return below + files.size() + take_empty_runs(empty_runs, nullptr);
+  }
+
+  void take_pack(const fs::path& path) {
+    Run run = packs_.read(path);
+    if (!run.attempts.empty() && run.attempts.back().facts.contains(fact::gpu_uuid)) {
+      last_seen_ = static_cast<const OwnResult&>(run.attempts.back());
+    }
+    take_(std::move(run));
   }
 
   // A run that stored nothing is unfinished. It is taken to be of the machine of the run `beside`
@@ -174,9 +188,17 @@ class Finder {
   const std::function<bool(const std::string&)>& matters_;
   const std::function<void(Run&&)>& take_;
   OwnResult last_seen_;
+  PackReader packs_;
 };
 
 }  // namespace
+
+bool is_own_report(const fs::path& file) {
+  std::string start(256, ' ');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return (start.starts_with(R"({"verdict":")") && start.find(R"(","simulated":)") < 30) ||
+         (start.starts_with(R"([{"name":")") && start.find(R"(","unit":"ratio",)") < start.size());
+}
 
 void for_each_run(const std::vector<fs::path>& paths,
                   const std::function<bool(const std::string&)>& matters,
@@ -184,7 +206,9 @@ void for_each_run(const std::vector<fs::path>& paths,
   Finder finder(matters, take);
   std::vector<fs::path> files;
   for (const auto& path : paths) {
-    if (!fs::is_directory(path)) {
+    if (is_pack(path)) {
+      finder.take_pack(path);
+    } else if (!fs::is_directory(path)) {
       files.push_back(path);
     } else if (finder.search(path, 0) == 0) {
       if (!date_in_name(fs::canonical(path).filename())) {

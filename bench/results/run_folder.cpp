@@ -1,17 +1,23 @@
 #include "results/run_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <chrono>
 #include <fstream>
 #include <iterator>
 #include <random>
 
 #include <umgate/error.hpp>
 
+#include "results/kept_verdict.hpp"
 #include "results/result_reader.hpp"
 #include "results/result_writer.hpp"
+#include "results/run_finder.hpp"
 #include "support/dates.hpp"
 
 namespace umgate {
@@ -34,6 +40,10 @@ std::string parent_mark() {
   return mark_from(std::hash<std::string>()(fmt::format("{} {} {}", boot, getppid(), start)));
 }
 
+Descriptor open_folder(const fs::path& folder) {
+  return Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
 }  // namespace
 
 fs::path open_run(const fs::path& results, bool for_ctest) {
@@ -47,6 +57,9 @@ fs::path open_run(const fs::path& results, bool for_ctest) {
     throw Error(fmt::format("{}: cannot write results there: {}; give --results or UMGATE_RESULTS",
                             results.string(), failure.message()));
   }
+  // The lock tells `why_run_stays` that the run goes on. It ends with this process.
+  static std::vector<Descriptor> locks;
+  flock(locks.emplace_back(open_folder(results / name)).get(), LOCK_SH);
   // Some file systems have no links, so a failure here does not stop the run.
   const fs::path draft = results / ("." + name);
   fs::create_directory_symlink(name, draft, failure);
@@ -111,7 +124,7 @@ std::optional<Inspection> stored_inspection(const fs::path& run) {
 Run stored_results(const fs::path& run) {
   Run stored{run};
   for (const auto& path : list_folder(run)) {
-    if (has_extension(path, ".json")) stored.add(read_result(path));
+    if (has_extension(path, ".json") && !is_own_report(path)) stored.add(read_result(path));
   }
   return stored;
 }
@@ -131,6 +144,37 @@ void count_timeout(const fs::path& run, const std::string& scenario) {
 std::size_t timeouts_in(const fs::path& run) {
   std::ifstream file(run / timeouts_file);
   return static_cast<std::size_t>(std::count(std::istreambuf_iterator<char>(file), {}, '\n'));
+}
+
+std::optional<std::string> why_run_stays(const fs::path& run) {
+  constexpr const char* in_progress = "it is still running";
+  const Descriptor lock = open_folder(run);
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return in_progress;
+  bool unfinished = list_folder(run).empty();
+  for (const auto& entry : fs::directory_iterator(run)) {
+    const std::string name = entry.path().filename();
+    const std::string foreign = "umgate did not write its " + name;
+    if (entry.is_symlink() || !entry.is_regular_file()) return foreign;
+    // The hidden ones are drafts, which a process that was killed while writing leaves behind.
+    if (entry == kept_verdict_path(run) || name == timeouts_file || name.starts_with(".umgate-"))
+      continue;
+    try {
+      if (is_run_report(entry)) continue;
+      if (!has_extension(entry, ".json")) return foreign;
+      const Result result = read_result(entry);
+      if (as_own(result) == nullptr) return foreign;
+      const auto* inspection = std::get_if<Inspection>(&result);
+      unfinished |= as_own(result)->status == Status::unfinished ||
+                    (inspection != nullptr && inspection->awaits_summary);
+    } catch (const InputError&) {
+      return foreign;
+    }
+  }
+  // No lock spans the tests of one ctest, or reaches another host. A run that was killed looks the
+  // same, but falls silent.
+  const auto silence = fs::file_time_type::clock::now() - fs::last_write_time(run);
+  if (unfinished && silence < std::chrono::hours(24)) return in_progress;
+  return std::nullopt;
 }
 
 }  // namespace umgate

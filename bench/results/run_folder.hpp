@@ -45,4 +45,8 @@ double patience_spent_in(const fs::path& run);
 void count_timeout(const fs::path& run, const std::string& scenario);
 std::size_t timeouts_in(const fs::path& run);
 
+/// Why a run's folder must not be removed, if so: it holds something that umgate did not write, or
+/// the run may still be going on.
+std::optional<std::string> why_run_stays(const fs::path& run);
+
 }  // namespace umgate

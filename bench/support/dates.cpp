@@ -52,4 +52,17 @@ std::string in_utc(const std::string& date) {
   return utc_text(timegm(&parts) - offset, std::min(std::lround(fraction * 1000), 999L));
 }
 
+std::optional<double> seconds_of(const std::string& date) {
+  std::tm parts{};
+  const char* rest = strptime(date.c_str(), date.ends_with('Z') ? "%FT%T" : "%F", &parts);
+  if (rest == nullptr || (*rest != '\0' && !date.ends_with('Z'))) return std::nullopt;
+  return static_cast<double>(timegm(&parts));
+}
+
+std::optional<double> seconds_between(const std::string& earlier, const std::string& later) {
+  const auto start = seconds_of(earlier);
+  const auto end = seconds_of(later);
+  return start && end ? std::optional(*end - *start) : std::nullopt;
+}
+
 }  // namespace umgate

@@ -1,9 +1,14 @@
-"""`umgate prune`, which removes old runs and nothing else."""
+"""`umgate prune`, which removes or packs old runs and touches nothing else."""
 
+import fcntl
+import os
 import shutil
 from pathlib import Path
+from typing import Any
 
+import pytest
 from harness import Sandbox, ctest, gate_tree
+from made_history import Runner
 
 
 def older_copies(box: Sandbox, count: int) -> list[Path]:
@@ -41,3 +46,104 @@ def test_what_umgate_did_not_write_stays(box: Sandbox) -> None:
     done = box.umgate("prune", box.results, "--keep", 1)
     assert done.code == 0 and "umgate did not write its notes.txt" in done.out
     assert before - set(box.folder.rglob("*")) == removed
+
+
+def test_a_run_that_was_renamed_or_whose_report_was_edited_stays(box: Sandbox) -> None:
+    renamed, edited, written, plain = older_copies(box, 4)
+    renamed = renamed.rename(str(renamed).replace("0a1b2c3d", "baseline"))
+    with (edited / "summary.md").open("a") as file:
+        file.write("my notes\n")
+    (written / "umgate.verdict").unlink()
+    (written / "summary.md").write_text("my notes\n")
+    assert box.umgate("prune", "--keep", 1).code == 0
+    assert [run.exists() for run in (renamed, edited, written, plain)] == [True, True, True, False]
+
+
+def test_a_run_in_progress_stays(box: Sandbox) -> None:
+    locked, begun, killed = older_copies(box, 3)
+    for run in (begun, killed):
+        info = run / "info.json"
+        info.write_text(info.read_text().replace('summary": false', 'summary": true'))
+    os.utime(killed, (0, 0))
+    lock = os.open(locked, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    assert box.umgate("prune", "--keep", 1).code == 0
+    os.close(lock)
+    assert [run.exists() for run in (locked, begun, killed)] == [True, True, False]
+
+
+@pytest.mark.parametrize("layout", ["{}", "{{night}}T020000Z-k3Xa/{}/{{uuid}}"])
+@pytest.mark.parametrize("more", [[], ["--pack"]])
+def test_a_fleet_keeps_both_sides_of_each_change(
+    box: Sandbox, layout: str, more: list[str]
+) -> None:
+    quiet, changed = (Runner(box.folder / "fleet" / layout.format(name), name) for name in "ab")
+    quiet.run(30)
+    changed.run(8)
+    changed.facts["driver.release"] = "590.2"
+    changed.run(10)
+    changed.run(12, faults=1.3)
+
+    def seen() -> tuple[list[list[int]], list[Any]]:
+        done = box.umgate("report", "fleet", format="json")
+        runs = [box.folder.glob(f"fleet/**/{name}/**/*-0a1b2c3d*") for name in "ab"]
+        nights = [sorted(int(run.name[6:8]) - 1 for run in own) for own in runs]
+        return nights, [
+            (c["arm"], c["from"], c["to"], c["with"]) for c in done.json["level_changes"]
+        ]
+
+    changes = seen()[1]
+    assert len(changes) == 1
+    for _ in range(2):
+        assert box.umgate("prune", "fleet", "--keep", 2, *more).code == 0
+        assert seen() == ([[28, 29], [*range(5, 11), *range(15, 21), 28, 29]], changes)
+
+
+def test_a_packed_run_is_judged_as_it_was(box: Sandbox) -> None:
+    settings = {"size": "64KiB", "thresholds": box.folder / "own.toml"}
+    words = ("--runs=1", "--scenarios=cold,link", "--output=own.toml")
+    assert box.sim("calibrate", *words, size="64KiB", results="calibration").code == 0
+    gate_tree(box, "correctness", "cold", "link", "peer-access")
+    ctest(box, **settings)
+    ctest(box, sim_fault="slow-link:1.2", **settings)
+    (box.results / "latest").unlink()
+    runs = sorted(box.results.iterdir())
+    spare = shutil.copytree(runs[0], box.folder / "spare")
+
+    def judged(*more: str) -> tuple[Any, Any]:
+        done = box.umgate("report", "results", "--gate", *more, format="json")
+        rows = [(r["id"], r["verdict"], r["samples"], r["note"]) for r in done.json["ratios"]]
+        keys = ("date", "verdict", "verdict_today", "scenarios", "environment", "missing")
+        wholes = [[run[key] for key in keys] for run in done.json["runs"]]
+        return (done.code, rows, wholes), [r["value"] or 0 for r in done.json["ratios"]]
+
+    cases = [[], ["--thresholds=own.toml"]]
+    before = [judged(*more) for more in cases]
+    assert box.umgate("prune", "--pack").code == 0
+    assert not any(run.exists() for run in runs)
+    for more, (verdicts, values) in zip(cases, before, strict=True):
+        assert judged(*more) == (verdicts, pytest.approx(values, rel=2e-4))
+    assert box.umgate("check", f"{runs[1]}.pack", **settings).code == 1
+
+    packed = {path: path.read_bytes() for path in box.results.iterdir()}
+    shutil.copytree(spare, runs[0])
+    assert judged()[0] == before[0][0]
+    assert box.umgate("prune", "--pack").code == 0
+    assert {path: path.read_bytes() for path in box.results.iterdir()} == packed
+
+
+def test_shared_files_go_with_their_last_pack_and_are_missed_by_name(box: Sandbox) -> None:
+    node = Runner(box.results)
+    node.run(only="paging")
+    node.run(2)
+    mine = box.write("results/0123456789abcdef.shared", "mine")
+    assert box.umgate("prune", "--pack").code == box.umgate("prune", "--keep", 2).code == 0
+    (shared,) = set(box.results.glob("*.shared")) - {mine}
+    assert mine.exists()
+    older, newer = sorted(box.results.glob("*.pack"))
+    older.write_text(older.read_text()[:99])
+    assert box.umgate("prune", "--keep", 1).code == 0 and older.exists()
+    shared.unlink()
+    for pack, named in ((older, older), (newer, shared)):
+        done = box.umgate("report", pack)
+        assert done.code == 2 and named.name in done.err

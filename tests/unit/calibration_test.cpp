@@ -3,7 +3,7 @@
 #include <umgate/error.hpp>
 
 #include "judge/calibration_update.hpp"
-#include "judge/fleet.hpp"
+#include "report/report.hpp"
 #include "unit/made_runs.hpp"
 
 namespace umgate::made {
@@ -136,8 +136,8 @@ TEST(Judging, AStrictFleetDoesNotCoverForAMachineWithoutBounds) {
   other[fact::gpu_uuid] = "GPU-2";
   const std::vector runs = {judged(run_of(healthy), {calibration_on(run_of(healthy))}),
                             judged(run_of(healthy, scenarios, other))};
-  EXPECT_EQ(judge_fleet(runs, {}, false).verdict, Verdict::pass);
-  EXPECT_EQ(judge_fleet(runs, {}, true).verdict, Verdict::error);
+  EXPECT_EQ(make_report(runs).verdict, Verdict::pass);
+  EXPECT_EQ(make_report(runs, {.demands = {true}}).verdict, Verdict::error);
 }
 
 TEST(Diagnosing, ALossInAUsersOwnScenarioPointsToTheirCodeFirst) {

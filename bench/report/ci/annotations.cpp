@@ -4,25 +4,15 @@
 
 #include <algorithm>
 
+#include "report/ci/workflow_command.hpp"
 #include "report/labels.hpp"
 #include "report/problems.hpp"
 #include "report/scope.hpp"
 #include "report/sections.hpp"
-#include "report/text/escape.hpp"
-#include "report/text/terminal.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
 namespace {
-
-// `inert` spells out the line ends, which the runner would otherwise need encoded too.
-std::string annotation(const char* level, std::string_view title, const std::string& text,
-                       bool simulated) {
-  const std::string whole = fmt::format("umgate{}: {}", simulated ? " (simulated)" : "", title);
-  // The log shows the message alone, so it carries the mark as well.
-  return fmt::format("::{} title={}::{}{}\n", level, percent_encoded(inert(whole), "%:,"),
-                     simulated ? "SIMULATED: " : "", percent_encoded(inert(text), "%"));
-}
 
 std::string cause_of(const JudgedRun& run, const Problem& problem) {
   for (const Cause& cause : run.causes) {
@@ -40,8 +30,8 @@ std::string run_annotations(const JudgedRun& run, const std::string& where, cons
   std::string text;
   for (const Problem& problem : plain_problems(run, view)) {
     if (problem.verdict == Verdict::improved) continue;
-    text += annotation(is_red(problem.verdict) ? "error" : "warning", title(problem.verdict),
-                       where + problem.text + cause_of(run, problem), run.simulated);
+    text += workflow_command(is_red(problem.verdict) ? "error" : "warning", title(problem.verdict),
+                             where + problem.text + cause_of(run, problem), run.simulated);
   }
   // A green tick is all that most people see, so one that means less than it seems says so.
   auto terms = terms_of(run.coverage, view);
@@ -49,7 +39,8 @@ std::string run_annotations(const JudgedRun& run, const std::string& where, cons
     terms.insert(terms.begin(), scope_text(run));
   }
   if (terms.empty()) return text;
-  return text + annotation("notice", title(run.verdict), where + join(terms, "; "), run.simulated);
+  return text +
+         workflow_command("notice", title(run.verdict), where + join(terms, "; "), run.simulated);
 }
 
 }  // namespace
@@ -57,18 +48,23 @@ std::string run_annotations(const JudgedRun& run, const std::string& where, cons
 std::string report_annotations(const Report& report, const View& view) {
   std::string text;
   for (const Rollout& rollout : report.rollouts) {
-    text += annotation("notice", "the rollout", rollout_text(report, rollout), report.simulated);
+    text +=
+        workflow_command("notice", "the rollout", rollout_text(report, rollout), report.simulated);
+  }
+  const Section changes = level_change_section(report, view);
+  for (const Item& change : changes.items) {
+    text += workflow_command("notice", "over time", change.text, report.simulated);
   }
   for (const auto& name : report.silent) {
-    text += annotation("error", name + " sent nothing", silence_of(name).text, false);
+    text += workflow_command("error", name + " sent nothing", silence_of(name).text, false);
   }
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
     const std::string where = report.kind == Report::Kind::run ? "" : report.labels[index] + ": ";
     text += run_annotations(report.runs[index], where, view);
   }
   for (const auto& difference : report.differences) {
-    text += annotation("warning", "peers differ", difference_text(report, difference),
-                       report.runs[difference.machines.front()].simulated);
+    text += workflow_command("warning", "peers differ", difference_text(report, difference),
+                             report.runs[difference.machines.front()].simulated);
   }
   return text;
 }

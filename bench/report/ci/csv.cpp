@@ -36,7 +36,8 @@ constexpr std::array csv_columns = {"machine",
                                     "numerator_seconds",
                                     "numerator_bytes_per_second",
                                     "denominator_seconds",
-                                    "denominator_bytes_per_second"};
+                                    "denominator_bytes_per_second",
+                                    "could_miss"};
 
 using CsvRow = std::vector<std::string>;
 
@@ -65,6 +66,7 @@ void add_measurement(CsvRow& row, const JudgedRatio& ratio) {
     row.push_back(number_cell(arm->seconds.value));
     row.push_back(arm->bytes > 0 ? number_cell(arm->bytes / arm->seconds.value) : "");
   }
+  row.push_back(number_cell(ratio.could_miss));
 }
 
 std::string csv_line(CsvRow start, const CsvRow& rest) {
@@ -83,9 +85,12 @@ std::string run_note(const JudgedRun& run) {
 std::string run_rows(const JudgedRun& run, const std::string& machine) {
   const auto fact_cell = [&](const char* key) { return text_cell(value_of(run.facts, key)); };
   const auto verdict_cell = [](Verdict verdict) { return std::string(name_of(verdict)); };
-  const CsvRow start = {text_cell(machine),        text_cell(run.date),
-                        fact_cell(fact::gpu_name), fact_cell(fact::driver),
-                        fact_cell(fact::toolkit),  run.simulated ? "SIMULATED" : "measured"};
+  const CsvRow start = {text_cell(machine),
+                        text_cell(run.date),
+                        fact_cell(fact::gpu_name),
+                        run.facts.contains(fact::driver) ? text_cell(driver_name(run.facts)) : "",
+                        fact_cell(fact::toolkit),
+                        run.simulated ? "SIMULATED" : "measured"};
   std::string text =
       csv_line(start, {"", "", "", verdict_cell(run.verdict), text_cell(run_note(run))});
   for (const auto& scenario : run.scenarios) {

@@ -60,7 +60,8 @@ OrderedJson declaration_json(const Declaration& scenario) {
 }
 
 OrderedJson rollout_json(const Report& report, const Rollout& rollout) {
-  constexpr std::array kinds = {"slower", "not passing", "unchanged", "uncalibrated", "unjudged"};
+  constexpr std::array kinds = {"slower",   "not passing",      "unchanged", "uncalibrated",
+                                "unjudged", "slower otherwise", "accepted"};
   OrderedJson effects = OrderedJson::array();
   for (const Cohort& cohort : rollout) {
     for (const Effect& effect : cohort.effects) {
@@ -79,14 +80,69 @@ OrderedJson rollout_json(const Report& report, const Rollout& rollout) {
           {"effects", effects}};
 }
 
+OrderedJson level_changes_json(const Report& report) {
+  OrderedJson all = OrderedJson::array();
+  for (std::size_t index = 0; index < report.lives.size(); ++index) {
+    for (const LevelChange& change : report.lives[index].history.changes) {
+      all.push_back(
+          {{"machine", machine_name_of(report, report.first_current() + index)},
+           {"arm", change.arm},
+           {"against", change.against.empty() ? OrderedJson() : OrderedJson(change.against)},
+           {"scenarios", change.scenarios},
+           {"size", change.size},
+           {"change", change.change},
+           {"gradual", change.gradual},
+           {"from", change.from},
+           {"to", change.to},
+           {"with", array_of(change.with, change_json)}});
+    }
+  }
+  return all;
+}
+
+OrderedJson noisy_links_json(const Report& report) {
+  OrderedJson all = OrderedJson::array();
+  for (std::size_t index = 0; index < report.lives.size(); ++index) {
+    if (const auto& noise = report.lives[index].history.link_noise) {
+      all.push_back({{"machine", machine_name_of(report, report.first_current() + index)},
+                     {"least_change", *noise}});
+    }
+  }
+  return all;
+}
+
+OrderedJson trend_json(const Trend& trend) {
+  const auto row_json = [](const Trend::Row& row) -> OrderedJson {
+    return {{"id", title_of(row.key)}, {"values", array_of(row.levels, [](const Estimate& level) {
+                                          return level.samples == 0 ? OrderedJson()
+                                                                    : OrderedJson(level.value);
+                                        })}};
+  };
+  return {{"gpu", trend.gpu}, {"dates", trend.dates}, {"ratios", array_of(trend.rows, row_json)}};
+}
+
+OrderedJson calibration_json(const MachineLife& life, const JudgedRun& run) {
+  if (life.calibrated.empty()) return {};
+  return {{"date", life.calibrated},
+          {"age_days", life.calibration_age ? OrderedJson(*life.calibration_age) : OrderedJson()},
+          {"driver", run.calibrated_driver.value_or(unknown)},
+          {"acceptances", coverage_json(run.coverage).at("consents")}};
+}
+
 OrderedJson fleet_json(const Report& report) {
+  auto silent = report.silent;
   OrderedJson machines = OrderedJson::array();
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
     const JudgedRun& run = report.runs[index];
-    machines.push_back({{"name", report.labels[index]},
-                        {"gpu", value_of(run.facts, fact::gpu_name)},
-                        {"verdict", name_of(run.verdict)},
-                        {"run", index}});
+    const MachineLife& life = report.lives[index];
+    if (life.too_old) silent.push_back(report.labels[index]);
+    machines.push_back(
+        {{"name", report.labels[index]},
+         {"gpu", value_of(run.facts, fact::gpu_name)},
+         {"verdict", name_of(run.verdict)},
+         {"run", index},
+         {"new_card", life.new_card.empty() ? OrderedJson() : OrderedJson(life.new_card)},
+         {"calibration", calibration_json(life, run)}});
   }
   const auto deviation_json = [](const Deviation& deviation) -> OrderedJson {
     return {
@@ -99,7 +155,7 @@ OrderedJson fleet_json(const Report& report) {
   };
   return {
       {"machines", machines},
-      {"silent", report.silent},
+      {"silent", silent},
       {"differences", array_of(report.differences, difference_json)},
       {"rollout", array_of(report.rollouts, [&](auto& one) { return rollout_json(report, one); })}};
 }
@@ -135,9 +191,10 @@ std::string runs_json(const std::vector<JudgedRun>& runs) {
 }
 
 std::string report_json(const Report& report, const View& /*view*/) {
-  OrderedJson head = {{"verdict", name_of(report.verdict)},
-                      {"simulated", report.simulated},
-                      {"kind", name_of(report.kind)}};
+  OrderedJson head = {
+      {"verdict", name_of(report.verdict)},    {"simulated", report.simulated},
+      {"kind", name_of(report.kind)},          {"level_changes", level_changes_json(report)},
+      {"too_noisy", noisy_links_json(report)}, {"trends", array_of(report.trends, trend_json)}};
   if (report.kind == Report::Kind::fleet) head["fleet"] = fleet_json(report);
   return with_runs(head, report.runs);
 }

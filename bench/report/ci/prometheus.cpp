@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
 
-#include <ctime>
 #include <map>
 #include <optional>
 
 #include "report/labels.hpp"
 #include "report/scope.hpp"
 #include "report/text/terminal.hpp"
+#include "support/dates.hpp"
 
 namespace umgate {
 namespace {
@@ -22,6 +22,12 @@ struct Gauge {
 constexpr Gauge status_gauge{
     "umgate_status",
     "The gate's exit code: 0 pass, 1 fail, 2 nothing judged, 3 error, 4 inconclusive, 77 skip."};
+constexpr Gauge history_gauge{"umgate_history_status",
+                              "The same for the worst run of a history, as --gate gives it."};
+constexpr Gauge calibrated_gauge{"umgate_calibration_timestamp_seconds",
+                                 "When the machine was last calibrated."};
+constexpr Gauge blunt_gauge{"umgate_ratio_could_miss",
+                            "The loss that would still have passed, as a fraction."};
 constexpr Gauge time_gauge{"umgate_run_timestamp_seconds", "When the run started."};
 constexpr Gauge info_gauge{"umgate_run_info", "The run's verdict and versions, as labels."};
 constexpr Gauge group_gauge{"umgate_group_judged", "Whether any ratio of the group was judged."};
@@ -71,14 +77,6 @@ class Exposition {
   std::map<std::string_view, Family> families_;
 };
 
-// Nothing for a date that does not say its zone.
-std::optional<double> seconds_since_epoch(const std::string& date) {
-  std::tm parts{};
-  if (!date.ends_with('Z') || strptime(date.c_str(), "%FT%T", &parts) == nullptr)
-    return std::nullopt;
-  return static_cast<double>(timegm(&parts));
-}
-
 void add_ratio_gauges(Exposition& gauges, const std::string& scenario, const JudgedRatio& ratio) {
   const std::string labels = scenario + label("ratio", ratio.id);
   gauges.add(ratio_gauge, labels, ratio.estimate.value);
@@ -86,6 +84,7 @@ void add_ratio_gauges(Exposition& gauges, const std::string& scenario, const Jud
   const Range range = ratio.bound ? ratio.bound->range() : Range();
   if (range.min) gauges.add(min_gauge, labels, *range.min);
   if (range.max) gauges.add(max_gauge, labels, *range.max);
+  if (ratio.could_miss) gauges.add(blunt_gauge, labels, *ratio.could_miss);
   if (ratio.margin) gauges.add(wide_gauge, labels, has_wide_margin(ratio) ? 1 : 0);
   for (const JudgedArm* arm : {&ratio.numerator, &ratio.denominator}) {
     const std::string of_arm = scenario + label("arm", arm->name);
@@ -94,22 +93,31 @@ void add_ratio_gauges(Exposition& gauges, const std::string& scenario, const Jud
   }
 }
 
-void add_run_gauges(Exposition& gauges, const JudgedRun& run, const std::string& name) {
+double status_of(Verdict verdict) {
+  return verdict == Verdict::reported ? exit_bad_input : exit_code(verdict);
+}
+
+void add_run_gauges(Exposition& gauges, const Report& report, std::size_t index) {
+  const JudgedRun& run = report.runs[index];
   // With the UUID, the files of one machine's GPUs can lie side by side. With the mark, simulated
   // figures never continue a real series.
-  const std::string machine = label("machine", name) +
+  const std::string machine = label("machine", machine_name_of(report, index)) +
                               label("uuid", value_of(run.facts, fact::gpu_uuid)) +
                               (run.simulated ? label("simulated", "true") : "");
-  const Verdict verdict = run.verdict_today.value_or(run.verdict);
-  gauges.add(status_gauge, machine,
-             verdict == Verdict::reported ? exit_bad_input : exit_code(verdict));
+  gauges.add(status_gauge, machine, status_of(run.verdict));
+  if (report.kind == Report::Kind::history) {
+    gauges.add(history_gauge, machine, status_of(report.verdict));
+  }
+  if (const auto made = seconds_of(report.lives[index - report.first_current()].calibrated)) {
+    gauges.add(calibrated_gauge, machine, *made);
+  }
   gauges.add(info_gauge,
-             machine + label("verdict", name_of(verdict)) +
+             machine + label("verdict", name_of(run.verdict)) +
                  label("gpu", stated(run.facts, fact::gpu_name)) +
                  label("driver", driver_name(run.facts)) +
                  label("toolkit", stated(run.facts, fact::toolkit)),
              1);
-  if (const auto start = seconds_since_epoch(run.date)) gauges.add(time_gauge, machine, *start);
+  if (const auto start = seconds_of(run.date)) gauges.add(time_gauge, machine, *start);
   for (const auto& group : run.coverage.unjudged_groups) {
     gauges.add(group_gauge, machine + label("group", group), 0);
   }
@@ -141,7 +149,7 @@ std::string report_prometheus(const Report& report, const View& /*view*/) {
     gauges.add(status_gauge, label("machine", name), exit_code(Verdict::error));
   }
   for (std::size_t index = report.first_current(); index < report.runs.size(); ++index) {
-    add_run_gauges(gauges, report.runs[index], machine_name_of(report, index));
+    add_run_gauges(gauges, report, index);
   }
   return (report.simulated ? fmt::format("# {}\n", simulated_mark) : "") + gauges.text();
 }

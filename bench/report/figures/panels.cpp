@@ -87,6 +87,12 @@ void draw_panel(Figure& figure, const Panel& panel, double x, double y) {
   for (const double place : panel.dividers) {
     figure.line(across(place), top, across(place), top + plot_height + 4, "thin dim");
   }
+  for (const auto& [from, to, label] : panel.changes) {
+    figure.path(fmt::format("M{:.1f} {:.1f}V{:.1f}H{:.1f}V{:.1f}", across(from), top + plot_height,
+                            top + 14, across(to), top + plot_height),
+                "dashed inconclusive level-change");
+    figure.label(across((from + to) / 2), top + 11, label, 12, "small middle");
+  }
   draw_ticks(figure, panel, left, top + plot_height + 16);
 
   const auto points = merged(panel.points);

@@ -32,6 +32,13 @@ struct Panel {
   std::vector<double> dividers = {};
   std::optional<Bound> bound = {};
   bool seconds = false;
+  /// Stretches to mark, each with a few words.
+  struct Stretch {
+    double from = 0;
+    double to = 0;
+    std::string label;
+  };
+  std::vector<Stretch> changes = {};
 };
 
 /// Draws them below what the figure holds. Each has a point.

@@ -1,6 +1,9 @@
 #include "report/figures/plots.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "judge/history.hpp"
 #include "judge/series.hpp"
@@ -32,6 +35,31 @@ Panel sample_panel(const std::string& title, const std::vector<double>& samples,
   panel.ticks = {{panel.points.front().place, "1"},
                  {panel.points.back().place, std::to_string(samples.size())}};
   return panel;
+}
+
+// The changes of a ratio's arms, placed among `dates`.
+std::vector<Panel::Stretch> stretches_of(const std::vector<LevelChange>& changes,
+                                         const RatioKey& key,
+                                         const std::vector<std::string>& dates) {
+  const auto place = [&](auto date) {
+    return place_of(std::min(static_cast<std::size_t>(date - dates.begin()), dates.size() - 1),
+                    dates.size());
+  };
+  std::vector<Panel::Stretch> stretches;
+  for (const LevelChange& change : changes) {
+    const bool top = key.id.starts_with(change.arm + '/');
+    if (change.size != key.size || !(top || key.id.ends_with('/' + change.arm))) continue;
+    Panel::Stretch stretch{
+        place(std::ranges::upper_bound(dates.begin() + 1, dates.end(), change.from) - 1),
+        place(std::ranges::lower_bound(dates, change.to)),
+        fmt::format("{:+.0f}%", 100 * change.change)};
+    // Labels in one place would be printed over each other.
+    for (const Panel::Stretch& other : stretches) {
+      if (std::abs(other.from + other.to - stretch.from - stretch.to) < 0.4) stretch.label.clear();
+    }
+    stretches.push_back(std::move(stretch));
+  }
+  return stretches;
 }
 
 }  // namespace
@@ -77,35 +105,65 @@ std::optional<Figure> sweep_figure(const JudgedRun& run) {
   return figure;
 }
 
-std::optional<Figure> history_figure(const std::vector<JudgedRun>& runs, bool simulated) {
+std::optional<Figure> history_figure(const Report& report) {
+  const auto& runs = report.runs;
+  std::vector<std::string> dates;
+  std::ranges::transform(runs, std::back_inserter(dates), &JudgedRun::date);
   Panel frame;
-  const auto eras = eras_of(runs);
-  const auto middle = [&](std::size_t one, std::size_t other) {
-    return (place_of(one, runs.size()) + place_of(other, runs.size())) / 2;
+  const auto eras = eras_of(list_of(runs));
+  const auto place = [&](const JudgedRun* run) {
+    return place_of(static_cast<std::size_t>(run - runs.data()), runs.size());
   };
-  for (const Era& era : eras) {
-    // There is room for 580.173, and seldom for 580.173.02.
-    const std::size_t second_dot = era.driver.find('.', era.driver.find('.') + 1);
-    frame.ticks.push_back({middle(era.first, era.end - 1), era.driver.substr(0, second_dot)});
-    if (era.first > 0 && eras.size() <= most_dividers)
-      frame.dividers.push_back(middle(era.first - 1, era.first));
+  for (const RunList& era : eras) {
+    // There is room for 580.173, and seldom for 580.173.02. The last name is the library's.
+    std::string driver = driver_name(era.back()->facts);
+    driver.erase(0, driver.rfind(' ') + 1);
+    const std::size_t second_dot = driver.find('.', driver.find('.') + 1);
+    frame.ticks.push_back(
+        {(place(era.front()) + place(era.back())) / 2, driver.substr(0, second_dot)});
+    if (era.front() != runs.data() && eras.size() <= most_dividers)
+      frame.dividers.push_back((place(era.front() - 1) + place(era.front())) / 2);
   }
   Figure figure("Ratios across runs and drivers",
                 counted(runs.size(), "run") + ", " + date_text(runs.front()) + " to " +
                     date_text(runs.back()),
-                simulated);
+                report.simulated);
   std::vector<Panel> panels;
-  for (const Series& series : series_of(runs)) {
+  for (const Series& series : series_of(list_of(runs))) {
     Panel& panel = panels.emplace_back(frame);
     panel.title = title_of(series.key);
     for (std::size_t index = 0; index < runs.size(); ++index) {
       if (series.points[index] == nullptr) continue;
       panel.points.push_back(point_of(*series.points[index], place_of(index, runs.size())));
     }
-    const auto newest = std::find_if(series.points.rbegin(), series.points.rend(), std::identity());
-    panel.bound = (*newest)->bound;
+    panel.bound = series.last->bound;
+    panel.changes = stretches_of(report.lives.front().history.changes, series.key, dates);
   }
   if (panels.empty()) return std::nullopt;
+  draw_panels(figure, panels);
+  return figure;
+}
+
+Figure trend_figure(const Report& report, const Trend& trend) {
+  std::vector<LevelChange> changes;
+  for (std::size_t index = 0; index < report.runs.size(); ++index) {
+    if (!same_gpu(value_of(report.runs[index].facts, fact::gpu_name), trend.gpu)) continue;
+    const auto& own = report.lives[index].history.changes;
+    changes.insert(changes.end(), own.begin(), own.end());
+  }
+  const std::size_t periods = trend.dates.size();
+  std::vector<Panel> panels;
+  for (const Trend::Row& row : trend.rows) {
+    Panel& panel = panels.emplace_back(Panel{title_of(row.key)});
+    for (std::size_t period = 0; period < periods; ++period) {
+      const Estimate& level = row.levels[period];
+      panel.ticks.push_back({place_of(period, periods), trend.dates[period].substr(0, 10)});
+      if (level.samples > 0)
+        panel.points.push_back({place_of(period, periods), level.value, level.span()});
+    }
+    panel.changes = stretches_of(changes, row.key, trend.dates);
+  }
+  Figure figure("Ratios over time", trend.gpu, report.simulated);
   draw_panels(figure, panels);
   return figure;
 }

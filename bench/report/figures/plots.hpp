@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "report/figures/svg.hpp"
+#include "report/report.hpp"
 
 namespace umgate {
 
@@ -14,7 +15,10 @@ Figure samples_figure(const JudgedRatio& ratio, const std::string& title, bool s
 /// Each ratio that was measured at several sizes. Nothing if there is none.
 std::optional<Figure> sweep_figure(const JudgedRun& run);
 
-/// Each ratio across two or more runs, in order of date. Nothing if none was measured.
-std::optional<Figure> history_figure(const std::vector<JudgedRun>& runs, bool simulated);
+/// Each ratio across a history's runs, with the changes of its arms. Nothing if none was measured.
+std::optional<Figure> history_figure(const Report& report);
+
+/// Each ratio of one model of a fleet over time, with the changes on any of its machines.
+Figure trend_figure(const Report& report, const Trend& trend);
 
 }  // namespace umgate

@@ -56,7 +56,7 @@ std::string grid_html(const Report& report) {
     verdicts += "<td>" + verdict_html(run.verdict) + "</td>";
   }
   html += "</tr></thead><tbody>\n<tr><th>verdict</th>" + verdicts + "</tr>\n";
-  for (const Series& series : series_of(report.runs)) {
+  for (const Series& series : series_of(list_of(report.runs))) {
     html += "<tr><th class='mono'>" + xml(title_of(series.key)) + "</th>" + silent_cells;
     for (const std::size_t column : columns) {
       html += cell_html(series.points[column], apart.contains({column, series.key}));

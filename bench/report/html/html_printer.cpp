@@ -58,11 +58,11 @@ void draw_change(HtmlPage& page, const Comparison& comparison) {
 }
 
 void draw_history(HtmlPage& page, const Report& report) {
-  if (const auto figure = history_figure(report.runs, report.simulated)) {
-    page.figure(
-        *figure,
-        "The band is the newest run's bounds, and an upright line a change of driver or "
-        "toolkit. Past 50 runs, a point is several: their median, range and worst verdict.");
+  if (const auto figure = history_figure(report)) {
+    page.figure(*figure,
+                "The band is the newest run's bounds, and an upright line a change of driver or "
+                "toolkit. A dashed frame is a step or a drift of an arm. Past 50 runs, a point is "
+                "several: their median, range and worst verdict.");
   }
   if (report.change) draw_change(page, *report.change);
 }
@@ -77,6 +77,11 @@ std::string report_html(const Report& report, const View& view) {
   HtmlPage page(document);
   if (report.kind == Report::Kind::fleet) {
     page.sections(document.details);
+    for (const Trend& trend : report.trends) {
+      page.figure(trend_figure(report, trend),
+                  "A point is the median and the range of a period's runs. A dashed frame is a "
+                  "step or a drift of an arm on one machine.");
+    }
     page.heading("Ratios by machine");
     page.markup(grid_html(report));
     return page.text();
