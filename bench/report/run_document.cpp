@@ -50,8 +50,9 @@ std::vector<std::string> about_run(const JudgedRun& run, bool with_attributes) {
   if (run.calibrated_driver) lines.push_back(drivers_text(run));
   if (run.facts.contains(fact::against)) {
     // A library path that the other side has inherited by mistake shows only here.
+    const bool alike = run.verdict == Verdict::pass && run.changes.empty();
     lines.push_back("against: " + run.facts.at(fact::against) +
-                    (run.changes.empty() ? ", with no other driver library or toolkit seen" : ""));
+                    (alike ? ", with no other driver library or toolkit seen" : ""));
   }
   lines.push_back("results: " + run.path.string());
   return lines;

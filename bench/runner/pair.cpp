@@ -100,7 +100,8 @@ bool Pair::measure(Attempt& attempt) {
   return false;
 }
 
-// Returns false, and adds nothing, if a side skipped. It may only have been short of memory.
+// Returns false, and adds nothing, if a side skipped. It may only have been short of memory, and
+// otherwise the other has to show whether anything was lost.
 bool Pair::measure_by_sample(Attempt& attempt) {
   if (set_up(attempt) && take_rounds(attempt)) {
     for (Side* side : {&own_, &other_}) side->process.value().tell(last_turn);
@@ -108,7 +109,8 @@ bool Pair::measure_by_sample(Attempt& attempt) {
   }
   auto own = own_.process.value().result();
   auto other = other_.process.value().result();
-  if ((own && is_skip(*own)) || (other && is_skip(*other) && own_.turn)) return false;
+  if (own && (is_skip(*own) || (own->status == Status::no_gpu && other_.turn))) return false;
+  if (other && is_skip(*other) && own_.turn) return false;
   attempt.processes.emplace_back();
   // A side that stopped early is the cause. If it sent no result, `finish` says how it ended.
   end_attempt(attempt, Status::unfinished, "");
@@ -197,7 +199,8 @@ void Pair::measure_by_process(Attempt& attempt) {
   own_process().measure(attempt);
   finish(attempt);
   // If only this side skips, it has lost something.
-  if (attempt.status != Status::complete && attempt.status != Status::skipped) return;
+  const std::array comparable = {Status::complete, Status::skipped, Status::no_gpu};
+  if (std::ranges::count(comparable, attempt.status) == 0) return;
   add_other(attempt, other ? std::move(*other) : program_->measure_alone(attempt, others_end));
   end_.timed_out = others_end.timed_out;
 }
@@ -207,8 +210,11 @@ void Pair::add_other(Attempt& attempt, Attempt other) const {
   merge(side.facts, other.facts);
   const std::string gpu = value_of(other.facts, fact::gpu_uuid);
   const bool measured = other.status == Status::complete;
-  // A skip in a later pair must not wipe out what the earlier ones saw.
-  if (is_skip(other) && side.samples.empty()) {
+  if (attempt.status == Status::no_gpu) {
+    if (gpu.empty()) return;
+    end_attempt(attempt, Status::error, "only the other side finds a GPU: " + attempt.reason);
+  } else if (is_skip(other) && side.samples.empty()) {
+    // Only in the first pair, since a later skip must not wipe out what the earlier ones saw.
     side.absence = "the other side skipped it: " + other.reason;
   } else if (!measured) {
     end_attempt(attempt, other.status == Status::busy ? Status::busy : Status::error,

@@ -244,7 +244,8 @@ class Runner::RunInProgress {
   }
 
   void learn_from(const OwnResult& result) {
-    const bool no_gpu = result.status == Status::no_gpu;
+    // The other side may find a GPU where this one does not, and that is no reason to skip.
+    const bool no_gpu = result.status == Status::no_gpu && options_->against.empty();
     if (!machine_.facts.empty() || !(no_gpu || result.facts.contains(fact::gpu_uuid))) return;
     machine_.status = no_gpu ? Status::no_gpu : Status::complete;
     machine_.reason = no_gpu ? result.reason : "";

@@ -177,6 +177,16 @@ def test_what_this_side_has_lost_is_red(box: Sandbox) -> None:
 
 
 @pytest.mark.parametrize("older", ["", OLDER])
+def test_finding_no_gpu_is_a_skip_only_if_both_sides_do(box: Sandbox, older: str) -> None:
+    assert against(box, other(box, older), "pageable", sim="no-driver").code == 77
+    gate_tree(box, "pageable")
+    program = other(box, older + "export UMGATE_SIM=t4")
+    done, statuses = ctest(box, against=program, sim="no-driver", **TINY)
+    assert (done.code != 0, statuses["pageable"]) == (True, "Failed"), done.text
+    assert stored(box, "pageable")["status"] == "error"
+
+
+@pytest.mark.parametrize("older", ["", OLDER])
 def test_a_limit_of_0_holds_on_both_sides(box: Sandbox, older: str) -> None:
     words = ("pointer-kinds", "cold", "--managed-limit", 0)
     assert against(box, other(box, older), *words, sim_trace="trace").code == 0
