@@ -52,8 +52,6 @@ add_subdirectory(tests/simulator)
 if(PROJECT_IS_TOP_LEVEL)
   include(CTest)
   umgate_add_tests()
-  file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"
-       [[include("${CMAKE_CURRENT_LIST_DIR}/umgate-summary.cmake")]])
   include(cmake/Install.cmake)
   include(cmake/Pack.cmake)
   if(UMGATE_BUILD_TESTS)

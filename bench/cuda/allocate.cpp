@@ -29,6 +29,12 @@ std::size_t managed_bytes = 0;
 std::vector<Allocation>* spare_blocks = nullptr;
 std::size_t spare_bytes = 0;
 
+// Every allocation holds a share of the generation in which it was made.
+std::shared_ptr<const char>& generation() {
+  static auto current = std::make_shared<const char>();
+  return current;
+}
+
 [[noreturn]] void skip_for_memory(const char* call, std::size_t bytes) {
   throw Skip(std::string("needs more memory: ") + call + " could not give " + size_text(bytes));
 }
@@ -187,17 +193,21 @@ Allocation allocate(int ordinal, Memory memory, std::size_t bytes) {
   const OnDevice scope(ordinal);
   Allocation allocation = allocate_any(ordinal, memory, bytes);
   auto release = allocation.get_deleter();
-  return {allocation.release(), [release](void* pointer) {
+  return {allocation.release(), [release, share = generation()](void* pointer) {
             about_to_block();
             release(pointer);
           }};
 }
 
 Allocation borrow(int ordinal, Memory memory, void* data, std::size_t bytes) {
-  Allocation borrowed(data, [](void* /*data*/) {});
+  Allocation borrowed(data, [share = generation()](void* /*data*/) {});
   if (!migrates(memory)) return borrowed;
   admit_migrating(ordinal, memory, bytes);
   return charged(std::move(borrowed), bytes);
+}
+
+std::weak_ptr<const void> end_generation() {
+  return std::exchange(generation(), std::make_shared<const char>());
 }
 
 void PinnedSpares::serve(std::size_t bytes, const std::function<void()>& work) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include <umgate/buffer.hpp>
@@ -29,6 +30,10 @@ detail::Allocation allocate(int ordinal, Memory memory, std::size_t bytes);
 /// Stands for the user's own memory, and never releases it. Memory that migrates counts towards the
 /// limit meanwhile, and this throws as `allocate` does.
 detail::Allocation borrow(int ordinal, Memory memory, void* data, std::size_t bytes);
+
+/// The `use_count` of the result is how many of the allocations and views that were made since the
+/// last call are still alive.
+std::weak_ptr<const void> end_generation();
 
 /// Pinned blocks that one scenario has finished with, for the next one in the same process. Pinning
 /// a buffer takes as long as thirty copies of it.

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "cuda/allocate.hpp"
+
 namespace umgate {
 
 Arm& Arm::prepare(Action action) {
@@ -48,6 +50,21 @@ Arm& Arm::unheld() {
 Arm& Arm::moves(std::size_t bytes) {
   bytes_ = bytes;
   return *this;
+}
+
+Arm& Arms::add(std::string name) {
+  const auto generation = end_generation();
+  generations_.emplace_back(generation, generation.use_count());
+  return arms_.emplace_back(std::move(name) + suffix_);
+}
+
+void Arms::check_buffers() const {
+  for (std::size_t i = 0; i < generations_.size(); ++i) {
+    if (generations_[i].first.use_count() == generations_[i].second) continue;
+    throw Error("a buffer made before arm '" + arms_[i].name() +
+                "' is gone before any arm runs. It was a local variable: make it with "
+                "arms.own, or let it end before the arm is added");
+  }
 }
 
 std::string Arms::parameter(const std::string& name) const {

@@ -149,37 +149,51 @@ Scenario& Scenario::benchmark(std::string arm_name, std::string benchmark_name, 
   return *this;
 }
 
-Scenario& Scenario::ratio(const std::string& id, std::optional<Part> when_low) {
-  for (const auto& numerator : declaration_.arms) {
-    for (const auto& denominator : declaration_.arms) {
-      if (RatioDeclaration candidate{numerator, denominator, when_low}; candidate.id() == id) {
-        declaration_.ratios.push_back(std::move(candidate));
-        return *this;
-      }
-    }
+ArmDeclaration Scenario::declared_arm(const std::string& name, Part part) {
+  const auto known = std::ranges::find(declaration_.arms, name, &ArmDeclaration::name);
+  if (known == declaration_.arms.end()) {
+    declaration_.checks_buffers = true;
+    return arm(name, part).declaration_.arms.back();
   }
-  mistake_ = "scenario '" + declaration_.name + "': the ratio '" + id +
-             "' is not two declared arms joined by '/'";
+  if (part != Part::other && part != known->part) {
+    mistake_ = "the arm '" + name + "' must get its part where it is first named, and no other";
+  }
+  return *known;
+}
+
+Scenario& Scenario::ratio(const std::string& id, Parts parts, std::optional<Margin> margin) {
+  const std::size_t slash = id.find('/');
+  if (slash == std::string::npos) mistake_ = "the ratio '" + id + "' is not two arms joined by '/'";
+  RatioDeclaration declared{declared_arm(id.substr(0, slash), parts.numerator),
+                            declared_arm(id.substr(slash + 1), parts.denominator), std::nullopt};
+  if (margin) {
+    if (!(margin->least > 0)) mistake_ = "the margin of '" + id + "' must be above 0";
+    declared.host_bound = true;
+    declared.host_scale = margin->least / host_margin.least;
+    declared.calibrated = margin->calibrated;
+  }
+  declaration_.ratios.push_back(std::move(declared));
   return *this;
+}
+
+Scenario& Scenario::ratio(const std::string& id, Parts parts, Part when_low) {
+  ratio(id, parts).declaration_.ratios.back().when_low = when_low;
+  return *this;
+}
+
+Scenario& Scenario::ratio(const std::string& id, std::optional<Part> when_low) {
+  return when_low ? ratio(id, Parts(), *when_low) : ratio(id, Parts());
 }
 
 Scenario& Scenario::host_bound_ratio(const std::string& id, double scale) {
-  ratio(id);
-  if (!mistake_.empty()) return *this;
-  declaration_.ratios.back().host_bound = true;
-  declaration_.ratios.back().host_scale = scale;
-  return *this;
-}
-
-Scenario& Scenario::uncalibrated_ratio(const std::string& id) {
-  host_bound_ratio(id);
-  if (mistake_.empty()) declaration_.ratios.back().calibrated = false;
+  ratio(id, host_margin).declaration_.ratios.back().host_scale = scale;
   return *this;
 }
 
 Registration::Registration(const Scenario& scenario) {
   registry().scenarios.push_back(expanded(scenario.declaration_));
-  if (!scenario.mistake_.empty()) registry().mistake = scenario.mistake_;
+  if (scenario.mistake_.empty()) return;
+  registry().mistake = "scenario '" + scenario.declaration_.name + "': " + scenario.mistake_;
 }
 
 const Catalog& catalog() {

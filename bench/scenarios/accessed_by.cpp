@@ -32,11 +32,8 @@ const Registration accessed_by_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("accessed-by", Part::placement)
-        .arm("accessed-again", Part::remote)
-        .arm("zero-copy", Part::remote)
-        .ratio("accessed-by/zero-copy")
-        .ratio("accessed-again/zero-copy", Part::placement);
+        .ratio("accessed-by/zero-copy", Part::placement / Part::remote)
+        .ratio("accessed-again/zero-copy", Part::remote / Part::remote, Part::placement);
 
 }  // namespace
 }  // namespace umgate

@@ -20,10 +20,8 @@ const Registration async_copy_scenario =
         .about("How long cudaMemcpyAsync holds the host: pageable memory against pinned")
         .group("transfer")
         .revision(2)
-        .arm("pageable-enqueue", Part::staging)
-        .arm("pinned-enqueue", Part::calls)
         // A pinned enqueue takes microseconds, and varies threefold on an unchanged host.
-        .uncalibrated_ratio("pageable-enqueue/pinned-enqueue");
+        .ratio("pageable-enqueue/pinned-enqueue", Part::staging / Part::calls, limits_only);
 
 }  // namespace
 }  // namespace umgate

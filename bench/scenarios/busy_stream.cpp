@@ -19,9 +19,7 @@ const Registration busy_stream_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("prefetch-behind", Part::migration)
-        .arm("prefetch-beside", Part::migration)
-        .ratio("prefetch-behind/prefetch-beside");
+        .ratio("prefetch-behind/prefetch-beside", Part::migration / Part::migration);
 
 }  // namespace
 }  // namespace umgate

@@ -19,11 +19,8 @@ const Registration cold_scenario =
         .quick()
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("cold", Part::faults)
-        .arm("prefetched", Part::placement)
-        .arm("upload", Part::link)
-        .ratio("cold/prefetched")
-        .ratio("cold/upload");
+        .ratio("cold/prefetched", Part::faults / Part::placement)
+        .ratio("cold/upload", Part::faults / Part::link);
 
 }  // namespace
 }  // namespace umgate

@@ -27,9 +27,7 @@ const Registration discard_scenario =
         .group("managed")
         .needs(Need::discard)
         .needs(Need::migration)
-        .arm("output-prefetched", Part::migration)
-        .arm("output-discarded", Part::placement)
-        .ratio("output-prefetched/output-discarded");
+        .ratio("output-prefetched/output-discarded", Part::migration / Part::placement);
 
 }  // namespace
 }  // namespace umgate

@@ -27,9 +27,7 @@ const Registration fault_latency_scenario =
         .unsized()
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("chase-cold", Part::faults)
-        .arm("chase-resident", Part::placement)
-        .ratio("chase-cold/chase-resident");
+        .ratio("chase-cold/chase-resident", Part::faults / Part::placement);
 
 }  // namespace
 }  // namespace umgate

@@ -41,12 +41,8 @@ const Registration first_touch_scenario =
         .about("Pages that the GPU touches first are born there, and need no transfer")
         .group("managed")
         .needs(Need::paging)
-        .arm("fill-untouched", Part::faults)
-        .arm("fill-host-born", Part::faults)
-        .arm("gpu-born", Part::placement)
-        .arm("explicit", Part::gpu)
-        .ratio("gpu-born/explicit")
-        .ratio("fill-host-born/fill-untouched");
+        .ratio("gpu-born/explicit", Part::placement / Part::gpu)
+        .ratio("fill-host-born/fill-untouched", Part::faults / Part::faults);
 
 }  // namespace
 }  // namespace umgate

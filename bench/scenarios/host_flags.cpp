@@ -37,19 +37,12 @@ const Registration host_flags_scenario =
     Scenario("host-flags", host_flags)
         .about("Registered, portable and write-combined memory against pinned; the cost of pinning")
         .group("transfer")
-        .arm("pinned-in", Part::link)
-        .arm("registered-in", Part::link)
-        .arm("portable-in", Part::link)
-        .arm("combined-in", Part::link)
-        .arm("combined-read", Part::host)
-        .arm("pinned-read", Part::host)
-        .arm("pin-and-free", Part::calls)
-        .ratio("registered-in/pinned-in")
-        .ratio("portable-in/pinned-in")
-        .ratio("combined-in/pinned-in")
-        .host_bound_ratio("combined-read/pinned-read")
+        .ratio("registered-in/pinned-in", Part::link / Part::link)
+        .ratio("portable-in/pinned-in", Part::link / Part::link)
+        .ratio("combined-in/pinned-in", Part::link / Part::link)
+        .ratio("combined-read/pinned-read", Part::host / Part::host, host_margin)
         // Pinning is the kernel's work, and varies twofold on an unchanged virtual machine.
-        .uncalibrated_ratio("pin-and-free/pinned-in");
+        .ratio("pin-and-free/pinned-in", Part::calls / Part::link, limits_only);
 
 }  // namespace
 }  // namespace umgate

@@ -48,15 +48,10 @@ const Registration latency_scenario =
         .about("A 4 KiB copy each way, and a pointer chase through many pages of pinned memory")
         .group("transfer")
         .unsized()
-        .arm("small-in", Part::latency)
-        .arm("small-out", Part::latency)
-        .arm("chase-spread", Part::latency)
-        .arm("chase-dense", Part::latency)
-        .arm("chase-device", Part::gpu)
-        .host_bound_ratio("small-in/chase-device")
-        .host_bound_ratio("small-out/chase-device")
-        .host_bound_ratio("chase-dense/chase-device")
-        .host_bound_ratio("chase-spread/chase-dense");
+        .ratio("small-in/chase-device", Part::latency / Part::gpu, host_margin)
+        .ratio("small-out/chase-device", Part::latency / Part::gpu, host_margin)
+        .ratio("chase-dense/chase-device", Part::latency / Part::gpu, host_margin)
+        .ratio("chase-spread/chase-dense", Part::latency / Part::latency, host_margin);
 
 }  // namespace
 }  // namespace umgate

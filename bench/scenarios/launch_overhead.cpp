@@ -43,15 +43,10 @@ const Registration launch_overhead_scenario =
         .group("managed")
         .unsized()
         .needs(Need::managed)
-        .arm("launch", Part::calls)
-        .arm("launch-4096-idle", Part::calls)
-        .arm("launch-64-touched", Part::calls)
-        .arm("launch-4096-touched", Part::calls)
-        .arm("stores-4096", Part::host)
-        .host_bound_ratio("launch-4096-idle/launch")
-        .host_bound_ratio("launch-64-touched/launch")
-        .host_bound_ratio("launch-4096-touched/launch")
-        .host_bound_ratio("stores-4096/launch");
+        .ratio("launch-4096-idle/launch", Part::calls / Part::calls, host_margin)
+        .ratio("launch-64-touched/launch", Part::calls / Part::calls, host_margin)
+        .ratio("launch-4096-touched/launch", Part::calls / Part::calls, host_margin)
+        .ratio("stores-4096/launch", Part::host / Part::calls, host_margin);
 
 }  // namespace
 }  // namespace umgate

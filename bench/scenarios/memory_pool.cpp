@@ -145,11 +145,8 @@ const Registration memory_pool_scenario =
         .about("cudaMallocAsync from a warm pool and a released one, against cudaMalloc")
         .group("addressing")
         .unsized()
-        .arm("pool-warm", Part::allocation)
-        .arm("pool-released", Part::allocation)
-        .arm("device-malloc", Part::allocation)
-        .host_bound_ratio("pool-warm/device-malloc")
-        .host_bound_ratio("pool-released/device-malloc");
+        .ratio("pool-warm/device-malloc", Part::allocation / Part::allocation, host_margin)
+        .ratio("pool-released/device-malloc", Part::allocation / Part::allocation, host_margin);
 
 }  // namespace
 }  // namespace umgate

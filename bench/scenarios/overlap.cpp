@@ -81,15 +81,9 @@ const Registration overlap_scenario =
         .group("transfer")
         .revision(2)
         .needs(Need::copy_engine)
-        .arm("serial", Part::link)
-        .arm("overlapped", Part::overlap)
-        .arm("serial-pageable", Part::staging)
-        .arm("overlapped-pageable", Part::staging)
-        .arm("copy-behind", Part::link)
-        .arm("copy-beside", Part::overlap)
-        .ratio("serial/overlapped")
-        .host_bound_ratio("serial-pageable/overlapped-pageable")
-        .ratio("copy-behind/copy-beside");
+        .ratio("serial/overlapped", Part::link / Part::overlap)
+        .ratio("serial-pageable/overlapped-pageable", Part::staging / Part::staging, host_margin)
+        .ratio("copy-behind/copy-beside", Part::link / Part::overlap);
 
 }  // namespace
 }  // namespace umgate

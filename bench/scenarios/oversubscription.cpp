@@ -52,9 +52,7 @@ const Registration oversubscription_scenario =
         .group("managed")
         .revision(2)
         .needs(Need::oversubscription)
-        .arm("sweep-evicting", Part::faults)
-        .arm("sweep-fitting", Part::placement)
-        .ratio("sweep-evicting/sweep-fitting");
+        .ratio("sweep-evicting/sweep-fitting", Part::faults / Part::placement);
 
 }  // namespace
 }  // namespace umgate

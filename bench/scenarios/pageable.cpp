@@ -15,12 +15,8 @@ const Registration pageable_scenario =
     Scenario("pageable", pageable)
         .about("Copies of ordinary memory, which the driver stages, against pinned ones")
         .group("transfer")
-        .arm("pageable-in", Part::staging)
-        .arm("pageable-out", Part::staging)
-        .arm("pinned-in", Part::link)
-        .arm("pinned-out", Part::link)
-        .host_bound_ratio("pageable-in/pinned-in")
-        .host_bound_ratio("pageable-out/pinned-out");
+        .ratio("pageable-in/pinned-in", Part::staging / Part::link, host_margin)
+        .ratio("pageable-out/pinned-out", Part::staging / Part::link, host_margin);
 
 }  // namespace
 }  // namespace umgate

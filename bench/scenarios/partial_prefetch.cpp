@@ -25,11 +25,8 @@ const Registration partial_prefetch_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("partial", Part::faults)
-        .arm("cold", Part::faults)
-        .arm("prefetched", Part::placement)
-        .ratio("partial/prefetched")
-        .ratio("cold/partial", Part::placement);
+        .ratio("partial/prefetched", Part::faults / Part::placement)
+        .ratio("cold/partial", Part::faults / Part::faults, Part::placement);
 
 }  // namespace
 }  // namespace umgate

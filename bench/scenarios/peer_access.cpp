@@ -39,12 +39,8 @@ const Registration peer_access_scenario =
         .about("A peer copy against staging through the host; a list in another GPU's memory")
         .group("multi-gpu")
         .needs(Need::second_gpu)
-        .arm("peer-copy", Part::peer)
-        .arm("staged-copy", Part::link)
-        .arm("chase-peer", Part::peer)
-        .arm("chase-local", Part::gpu)
-        .ratio("peer-copy/staged-copy")
-        .ratio("chase-peer/chase-local");
+        .ratio("peer-copy/staged-copy", Part::peer / Part::link)
+        .ratio("chase-peer/chase-local", Part::peer / Part::gpu);
 
 }  // namespace
 }  // namespace umgate

@@ -55,12 +55,8 @@ const Registration peer_migration_scenario =
         .group("multi-gpu")
         .needs(Need::paging)
         .needs(Need::second_gpu)
-        .arm("peer-faults", Part::faults)
-        .arm("peer-prefetch", Part::migration)
-        .arm("both-migrating", Part::faults)
-        .arm("both-duplicated", Part::placement)
-        .ratio("peer-faults/peer-prefetch")
-        .host_bound_ratio("both-migrating/both-duplicated");
+        .ratio("peer-faults/peer-prefetch", Part::faults / Part::migration)
+        .ratio("both-migrating/both-duplicated", Part::faults / Part::placement, host_margin);
 
 }  // namespace
 }  // namespace umgate

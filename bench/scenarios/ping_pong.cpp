@@ -42,9 +42,7 @@ const Registration ping_pong_scenario =
         .group("managed")
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("turns-shared", Part::faults)
-        .arm("turns-apart", Part::placement)
-        .host_bound_ratio("turns-shared/turns-apart");
+        .ratio("turns-shared/turns-apart", Part::faults / Part::placement, host_margin);
 
 }  // namespace
 }  // namespace umgate

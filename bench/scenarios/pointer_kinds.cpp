@@ -27,9 +27,6 @@ constexpr std::array kinds = {
 constexpr std::size_t probe_count = 16 * page_stride + 3;
 constexpr std::size_t queries = 1000;
 
-// Both arms are the same call, so a slower CPU cancels out and the margin can be 10%, not 15%.
-constexpr double query_scale = 10.0 / 15;
-
 void check_class(const Buffer& buffer, const Kind& kind, std::size_t index) {
   if (buffer.classify(index) == kind.type) return;
   throw DataError("wrong data: CUDA misclassifies element " + std::to_string(index) + " of " +
@@ -79,11 +76,9 @@ const Registration pointer_kinds_scenario =
         .about("Every kind of pointer is classified and copied rightly; the cost of asking")
         .group("addressing")
         .unsized()
-        .arm("device-query", Part::calls)
-        .arm("pinned-query", Part::calls)
-        .arm("pageable-query", Part::calls)
-        .host_bound_ratio("pinned-query/device-query", query_scale)
-        .host_bound_ratio("pageable-query/device-query", query_scale);
+        // Both arms are the same call, so a slower CPU cancels out.
+        .ratio("pinned-query/device-query", Part::calls / Part::calls, Margin{0.10})
+        .ratio("pageable-query/device-query", Part::calls / Part::calls, Margin{0.10});
 
 }  // namespace
 }  // namespace umgate

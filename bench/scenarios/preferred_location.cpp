@@ -29,12 +29,8 @@ const Registration preferred_location_scenario =
         .quick()
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("cold", Part::faults)
-        .arm("preferred-gpu", Part::faults)
-        .arm("preferred-host", Part::remote)
-        .arm("explicit", Part::gpu)
-        .ratio("preferred-gpu/cold", Part::placement)
-        .ratio("preferred-host/explicit", Part::placement);
+        .ratio("preferred-gpu/cold", Part::faults / Part::faults, Part::placement)
+        .ratio("preferred-host/explicit", Part::remote / Part::gpu, Part::placement);
 
 }  // namespace
 }  // namespace umgate

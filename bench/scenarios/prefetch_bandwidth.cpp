@@ -35,15 +35,9 @@ const Registration prefetch_bandwidth_scenario =
         .quick()
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("prefetch-in", Part::migration)
-        .arm("prefetch-out", Part::migration)
-        .arm("prefetch-all", Part::migration)
-        .arm("pinned-in", Part::link)
-        .arm("pinned-out", Part::link)
-        .arm("upload", Part::link)
-        .ratio("prefetch-in/pinned-in", Part::placement)
-        .ratio("prefetch-out/pinned-out", Part::placement)
-        .ratio("prefetch-all/upload", Part::placement);
+        .ratio("prefetch-in/pinned-in", Part::migration / Part::link, Part::placement)
+        .ratio("prefetch-out/pinned-out", Part::migration / Part::link, Part::placement)
+        .ratio("prefetch-all/upload", Part::migration / Part::link, Part::placement);
 
 }  // namespace
 }  // namespace umgate

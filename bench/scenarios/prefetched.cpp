@@ -14,9 +14,7 @@ const Registration prefetched_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
-        .arm("prefetched", Part::placement)
-        .arm("explicit", Part::gpu)
-        .ratio("prefetched/explicit");
+        .ratio("prefetched/explicit", Part::placement / Part::gpu);
 
 }  // namespace
 }  // namespace umgate

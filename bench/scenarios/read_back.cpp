@@ -29,11 +29,8 @@ const Registration read_back_scenario =
         .group("managed")
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("read-faulting", Part::faults)
-        .arm("read-prefetched", Part::migration)
-        .arm("read-few", Part::faults)
-        .host_bound_ratio("read-faulting/read-prefetched")
-        .host_bound_ratio("read-faulting/read-few");
+        .ratio("read-faulting/read-prefetched", Part::faults / Part::migration, host_margin)
+        .ratio("read-faulting/read-few", Part::faults / Part::faults, host_margin);
 
 }  // namespace
 }  // namespace umgate

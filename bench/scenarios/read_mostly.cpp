@@ -64,12 +64,8 @@ const Registration read_mostly_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .arm("reads-migrating", Part::faults)
-        .arm("reads-duplicated", Part::placement)
-        .arm("write-duplicated", Part::faults)
-        .arm("write-unshared", Part::host)
-        .host_bound_ratio("reads-migrating/reads-duplicated")
-        .host_bound_ratio("write-duplicated/write-unshared");
+        .ratio("reads-migrating/reads-duplicated", Part::faults / Part::placement, host_margin)
+        .ratio("write-duplicated/write-unshared", Part::faults / Part::host, host_margin);
 
 }  // namespace
 }  // namespace umgate

@@ -18,9 +18,7 @@ const Registration resident_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
-        .arm("resident", Part::placement)
-        .arm("explicit", Part::gpu)
-        .ratio("resident/explicit");
+        .ratio("resident/explicit", Part::placement / Part::gpu);
 
 }  // namespace
 }  // namespace umgate

@@ -76,11 +76,8 @@ const Registration round_trip_scenario =
         .group("managed")
         .revision(2)
         .needs(Need::managed)
-        .arm("trip-managed", Part::faults)
-        .arm("trip-hinted", Part::migration)
-        .arm("trip-explicit", Part::link)
-        .host_bound_ratio("trip-managed/trip-explicit")
-        .host_bound_ratio("trip-hinted/trip-explicit");
+        .ratio("trip-managed/trip-explicit", Part::faults / Part::link, host_margin)
+        .ratio("trip-hinted/trip-explicit", Part::migration / Part::link, host_margin);
 
 }  // namespace
 }  // namespace umgate

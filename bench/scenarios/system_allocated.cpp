@@ -34,16 +34,10 @@ const Registration system_allocated_scenario =
         .group("managed")
         .revision(2)
         .needs(Need::system_memory)
-        .arm("malloc-cold", Part::faults)
-        .arm("malloc-prefetched", Part::placement)
-        .arm("mmap-cold", Part::faults)
-        .arm("mmap-prefetched", Part::placement)
-        .arm("cold", Part::faults)
-        .arm("prefetched", Part::placement)
-        .ratio("malloc-cold/cold")
-        .ratio("malloc-prefetched/prefetched")
-        .ratio("mmap-cold/cold")
-        .ratio("mmap-prefetched/prefetched");
+        .ratio("malloc-cold/cold", Part::faults / Part::faults)
+        .ratio("malloc-prefetched/prefetched", Part::placement / Part::placement)
+        .ratio("mmap-cold/cold", Part::faults / Part::faults)
+        .ratio("mmap-prefetched/prefetched", Part::placement / Part::placement);
 
 }  // namespace
 }  // namespace umgate

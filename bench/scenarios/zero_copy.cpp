@@ -30,18 +30,10 @@ const Registration zero_copy_scenario =
     Scenario("zero-copy", zero_copy)
         .about("Kernels on pinned host memory, against device memory and against copying first")
         .group("transfer")
-        .arm("zero-copy", Part::remote)
-        .arm("explicit", Part::gpu)
-        .arm("mapped-once", Part::remote)
-        .arm("copied-once", Part::link)
-        .arm("mapped-sparse", Part::remote)
-        .arm("copied-sparse", Part::link)
-        .arm("mapped-repeated", Part::remote)
-        .arm("copied-repeated", Part::link)
-        .ratio("zero-copy/explicit")
-        .ratio("mapped-once/copied-once")
-        .host_bound_ratio("mapped-sparse/copied-sparse")
-        .ratio("mapped-repeated/copied-repeated");
+        .ratio("zero-copy/explicit", Part::remote / Part::gpu)
+        .ratio("mapped-once/copied-once", Part::remote / Part::link)
+        .ratio("mapped-sparse/copied-sparse", Part::remote / Part::link, host_margin)
+        .ratio("mapped-repeated/copied-repeated", Part::remote / Part::link);
 
 }  // namespace
 }  // namespace umgate

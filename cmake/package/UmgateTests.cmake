@@ -110,7 +110,16 @@ function(_umgate_extend_suite selection labels thresholds)
   endforeach()
   # Without it there would be no tests, and ctest would pass.
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL enable_testing)
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _umgate_print_summary)
   _umgate_write_suite("${script}")
+endfunction()
+
+# CTest reads one such file, so a project that has its own keeps it.
+function(_umgate_print_summary)
+  set(custom "${CMAKE_BINARY_DIR}/CTestCustom")
+  if(NOT EXISTS "${custom}.cmake" AND NOT EXISTS "${custom}.ctest")
+    file(WRITE "${custom}.cmake" "include(\"\${CMAKE_CURRENT_LIST_DIR}/umgate-summary.cmake\")\n")
+  endif()
 endfunction()
 
 function(_umgate_write_suite script)

@@ -15,7 +15,6 @@ target_link_libraries(rows-benchmark PRIVATE rows benchmark::benchmark)
 
 # The gate.
 find_package(umgate 0.1 REQUIRED)
-enable_testing()
 umgate_add_scenarios(SOURCES rows_gate.cpp rows_benchmark.cpp LIBRARIES rows THRESHOLDS thresholds)
 
 # Two mistakes to try the gate with.

@@ -62,13 +62,9 @@ const Registration registration = Scenario("row-offsets", row_offsets)
                                       .about("The library's scan, against copies of the same bytes")
                                       .unsized()
                                       .parameter("rows", {16'000'000, 64'000'000})
-                                      .arm("scan", Part::gpu)
-                                      .arm("scan-pinned", Part::remote)
-                                      .arm("copy", Part::gpu)
-                                      .arm("upload", Part::link)
                                       .benchmark("benchmark", "Rows/Offsets/{rows}", Part::gpu)
-                                      .ratio("scan/copy")
-                                      .ratio("scan-pinned/upload")
+                                      .ratio("scan/copy", Part::gpu / Part::gpu)
+                                      .ratio("scan-pinned/upload", Part::remote / Part::link)
                                       .ratio("benchmark/copy");
 
 }  // namespace

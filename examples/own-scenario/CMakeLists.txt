@@ -12,10 +12,5 @@ else()
   find_package(umgate 0.1 REQUIRED)
 endif()
 
-enable_testing()
 umgate_add_tests(SCENARIOS link pageable)
 umgate_add_scenarios(SOURCES reverse.cu THRESHOLDS thresholds.toml LABELS example)
-
-# Has ctest print the ratios, and the reasons for skips, after the tests.
-file(WRITE "${CMAKE_BINARY_DIR}/CTestCustom.cmake"
-     [[include("${CMAKE_CURRENT_LIST_DIR}/umgate-summary.cmake")]])

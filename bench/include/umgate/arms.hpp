@@ -90,7 +90,7 @@ class Arms {
   }
 
   /// Each declared arm is either added or omitted.
-  Arm& add(std::string name) { return arms_.emplace_back(std::move(name) + suffix_); }
+  Arm& add(std::string name);
   /// This machine cannot run the arm. Its ratios are "not measured", for this reason.
   void omit(const std::string& name, std::string reason) {
     omitted_[name + suffix_] = std::move(reason);
@@ -110,6 +110,9 @@ class Arms {
 
  private:
   friend class Sampler;
+  /// Throws Error if memory that existed when an arm was added has been released since.
+  void check_buffers() const;
+
   Device* device_;
   std::function<double()> link_rate_;
   std::vector<std::shared_ptr<void>> owned_;
@@ -119,6 +122,8 @@ class Arms {
   std::vector<std::string> notes_;
   std::map<std::string, std::string> parameters_;
   std::string suffix_;
+  /// For each arm: the allocations made since the arm before it, and how many of them were alive.
+  std::vector<std::pair<std::weak_ptr<const void>, long>> generations_;
 };
 
 }  // namespace umgate

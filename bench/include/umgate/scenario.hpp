@@ -34,6 +34,28 @@ enum class Part {
   allocation,  ///< Getting and freeing memory.
 };
 
+/// The parts of a ratio's two arms, written like the ratio: `Part::faults / Part::link`.
+struct Parts {
+  Part numerator = Part::other;
+  Part denominator = Part::other;
+};
+
+constexpr Parts operator/(Part numerator, Part denominator) { return {numerator, denominator}; }
+
+/// How far a calibrated ratio may move at least, whatever its parts: `Margin{0.10}` is 10%. It is
+/// for ratios that drift with the host, so `--host-tolerance` scales it.
+struct Margin {
+  double least;
+  bool calibrated = true;
+};
+
+/// For a ratio that follows the speed of the host's CPU and memory. On a shared host that drifts by
+/// tens of percent over minutes, which a calibration is too short to see.
+inline constexpr Margin host_margin{0.15};
+
+/// For a ratio that drifts too much for any useful margin. Only fixed limits judge it.
+inline constexpr Margin limits_only{host_margin.least, false};
+
 /// What a scenario is skipped without.
 enum class Need {
   managed,           ///< Managed memory, of any paradigm.
@@ -87,6 +109,9 @@ struct Declaration {
   std::vector<ArmDeclaration> arms;
   std::vector<RatioDeclaration> ratios;
   void (*body)(Arms&) = nullptr;
+  /// Whether a buffer that outlives an `add` must outlive the body too. It is set where a ratio
+  /// declares an arm, since a scenario written for an earlier release may rightly have such a one.
+  bool checks_buffers = false;
 };
 
 /// Builds a declaration. Mistakes in it are reported when the program starts.
@@ -129,23 +154,29 @@ class Scenario {
   Scenario& parameter(std::string name, std::initializer_list<T> values) {
     return parameter(std::move(name), std::vector<T>(values));
   }
+  /// `id` is "numerator/denominator", which declares both arms. No two scenarios share one. The
+  /// parts let a failure name its likely cause, and need stating only once for each arm. Without a
+  /// margin, the ratio gets the one that suits them.
+  Scenario& ratio(const std::string& id, Parts parts, std::optional<Margin> margin = std::nullopt);
+  Scenario& ratio(const std::string& id, Margin margin) { return ratio(id, Parts(), margin); }
+  /// `when_low` is what to blame for a value under a limit, where that is not a slow denominator.
+  Scenario& ratio(const std::string& id, Parts parts, Part when_low);
+  Scenario& ratio(const std::string& id, std::optional<Part> when_low = std::nullopt);
+  /// An arm that is in no ratio, or is declared ahead of its ratios.
   Scenario& arm(std::string name, Part part = Part::other);
   /// An arm that is a `BENCHMARK()` linked into the program, which the body does not add.
   /// `benchmark_name` is as Google Benchmark lists it, with or without endings such as
   /// "/manual_time". In it, "{count}" stands for the value of the parameter "count".
   Scenario& benchmark(std::string arm_name, std::string benchmark_name, Part part = Part::other);
-  /// `id` is "numerator/denominator", both declared by `arm` before. No two scenarios share one.
-  Scenario& ratio(const std::string& id, std::optional<Part> when_low = std::nullopt);
-  /// A ratio that follows the speed of the host's CPU and memory. On a shared host that drifts by
-  /// tens of percent over minutes, which a calibration is too short to see, so its margin is wider:
-  /// `scale` times `--host-tolerance`.
+  /// The same as `ratio(id, Margin{scale * 0.15})`.
   Scenario& host_bound_ratio(const std::string& id, double scale = 1);
-  /// A ratio that drifts too much on a healthy machine for any useful margin. `calibrate` and
-  /// `compare` set no bound on it, and the limits of threshold files still apply.
-  Scenario& uncalibrated_ratio(const std::string& id);
+  /// The same as `ratio(id, limits_only)`.
+  Scenario& uncalibrated_ratio(const std::string& id) { return ratio(id, limits_only); }
 
  private:
   friend struct Registration;
+  ArmDeclaration declared_arm(const std::string& name, Part part);
+
   Declaration declaration_;
   std::string mistake_;
 };
