@@ -1,14 +1,14 @@
 #include "cuda/allocate.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 #include <utility>
 
-#include "cuda/platform.hpp"
+#include "cuda/host.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream_clock.hpp"
 #include "support/sizes.hpp"
@@ -40,16 +40,24 @@ std::shared_ptr<const char>& generation() {
 }
 
 void check_allocation(cudaError_t status, const char* call, std::size_t bytes) {
-  if (status == cudaErrorMemoryAllocation || status == cudaErrorNotSupported) cudaGetLastError();
-  if (status == cudaErrorMemoryAllocation) skip_for_memory(call, bytes);
-  if (status == cudaErrorNotSupported) throw Skip(std::string("this machine refuses ") + call);
-  check(status, call);
+  if (status != cudaErrorMemoryAllocation) return check_supported(status, call);
+  cudaGetLastError();
+  skip_for_memory(call, bytes);
 }
 
 Allocation map_pages(std::size_t bytes) {
   void* pointer = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pointer == MAP_FAILED) skip_for_memory("mmap", bytes);
   return {pointer, [bytes](void* pages) { munmap(pages, bytes); }};
+}
+
+// It starts on a block, or the number of its huge pages would vary from process to process.
+Allocation map_blocks(std::size_t bytes) {
+  Allocation pages = map_pages(bytes + driver_block);
+  auto unmap = pages.get_deleter();
+  auto* start = static_cast<char*>(pages.release());
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  return {start + (whole_blocks(address) - address), [=](void* /*aligned*/) { unmap(start); }};
 }
 
 Allocation allocate_pinned(std::size_t bytes, unsigned flags) {
@@ -131,10 +139,10 @@ Allocation allocate_migrating(int ordinal, Memory memory, std::size_t bytes) {
                      bytes);
     pages = {pointer, cudaFree};
   } else if (memory == Memory::system_mmap) {
-    pages = map_pages(bytes);
+    pages = map_blocks(bytes);
   } else {
-    // Whole pages, or a migration would take the allocator's own records to the GPU.
-    pages = {std::aligned_alloc(static_cast<std::size_t>(getpagesize()), bytes), std::free};
+    // Whole blocks, or a migration would take the allocator's own records to the GPU.
+    pages = {std::aligned_alloc(driver_block, bytes), std::free};
     if (!pages) skip_for_memory("aligned_alloc", bytes);
   }
   return charged(std::move(pages), bytes);
@@ -170,13 +178,8 @@ void set_managed_limit(std::size_t bytes, bool given) {
 }
 
 void require_host_memory(std::size_t bytes) {
-  const std::string text = platform::read_system_file("/proc/meminfo").value_or("");
-  constexpr std::string_view label = "MemAvailable:";
-  const std::size_t at = text.find(label);
-  if (at == std::string::npos ||
-      std::strtoull(text.c_str() + at + label.size(), nullptr, 10) * 1024 < bytes) {
+  if (available_host_memory() < bytes)
     throw Skip("needs " + size_text(bytes) + " of free host memory");
-  }
 }
 
 std::size_t whole_blocks(std::size_t bytes) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include <umgate/buffer.hpp>
 
@@ -49,6 +50,27 @@ void UntypedBuffer::prefetch(Place place, const Stream& stream) {
   const cudaMemLocation location = location_for_hint(place);
   check(cudaMemPrefetchAsync(address(), bytes(), location, 0, stream.get()),
         "cudaMemPrefetchAsync");
+}
+
+void UntypedBuffer::prefetch_batch(const std::vector<UntypedBuffer*>& buffers, Place place) {
+  if (buffers.empty()) return;
+  std::vector<void*> pointers;
+  std::vector<std::size_t> sizes;
+  std::vector<cudaMemLocation> locations;
+  for (const UntypedBuffer* buffer : buffers) {
+    locations.push_back(buffer->location_for_hint(place));
+    pointers.push_back(buffer->address());
+    sizes.push_back(buffer->bytes());
+  }
+#if CUDART_VERSION >= 13000
+  std::size_t first_entry = 0;
+  check_supported(
+      cudaMemPrefetchBatchAsync(pointers.data(), sizes.data(), sizes.size(), locations.data(),
+                                &first_entry, 1, 0, buffers.front()->device_->stream().get()),
+      "cudaMemPrefetchBatchAsync");
+#else
+  throw Skip("needs a build with CUDA 13");
+#endif
 }
 
 void UntypedBuffer::advise(Advice advice, Place place) {
@@ -96,9 +118,9 @@ void UntypedBuffer::discard_and_prefetch(Place place) {
   // Unlike a prefetch, a discard is not promised to round to pages.
   std::size_t size = is_view_ ? bytes() : whole_blocks(bytes());
   std::size_t first_entry = 0;
-  check(cudaMemDiscardAndPrefetchBatchAsync(&pointer, &size, 1, &location, &first_entry, 1, 0,
-                                            device_->stream().get()),
-        "cudaMemDiscardAndPrefetchBatchAsync");
+  check_supported(cudaMemDiscardAndPrefetchBatchAsync(&pointer, &size, 1, &location, &first_entry,
+                                                      1, 0, device_->stream().get()),
+                  "cudaMemDiscardAndPrefetchBatchAsync (it needs a kernel module of 580.65)");
 #else
   throw Skip("needs a build with CUDA 13");
 #endif

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include <umgate/buffer.hpp>
+
 #include "cuda/platform.hpp"
 
 namespace umgate {
@@ -16,6 +18,13 @@ namespace {
 std::string first_line(const std::string& path) {
   const auto text = platform::read_system_file(path);
   return text ? text->substr(0, text->find('\n')) : unknown;
+}
+
+std::optional<double> number_in(const std::string& path, std::string_view label) {
+  const std::string text = platform::read_system_file(path).value_or("");
+  const std::size_t at = text.find(label);
+  if (at == std::string::npos) return std::nullopt;
+  return std::strtod(&text[at + label.size()], nullptr);
 }
 
 // Such files list every mode, with the present one in brackets.
@@ -111,10 +120,14 @@ Facts host_facts() {
 }
 
 std::size_t available_host_memory() {
-  const std::string text = platform::read_system_file("/proc/meminfo").value_or("");
-  constexpr std::string_view label = "MemAvailable:";
-  const std::size_t at = text.find(label);
-  return at == std::string::npos ? 0 : std::strtoull(&text[at + label.size()], nullptr, 10) * 1024;
+  return static_cast<std::size_t>(number_in("/proc/meminfo", "MemAvailable:").value_or(0)) * 1024;
+}
+
+std::optional<double> pinned_host_memory() {
+  const auto acquired = number_in("/proc/vmstat", "nr_foll_pin_acquired");
+  const auto released = number_in("/proc/vmstat", "nr_foll_pin_released");
+  if (!acquired || !released) return std::nullopt;
+  return (*acquired - *released) * getpagesize();
 }
 
 Facts bind_to_gpu_node(const std::string& pci_address) {

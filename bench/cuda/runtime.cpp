@@ -13,6 +13,14 @@ CudaError::CudaError(cudaError_t code, std::string_view what)
                         cudaGetErrorName(code), static_cast<int>(code))),
       status(code) {}
 
+void check_supported(cudaError_t status, std::string_view what) {
+  if (status == cudaErrorNotSupported || status == cudaErrorCallRequiresNewerDriver) {
+    cudaGetLastError();
+    throw Skip(fmt::format("this machine refuses {}", what));
+  }
+  check(status, what);
+}
+
 // A destructor cannot report a failure. It stays in the runtime's last-error slot, which is read
 // once everything has been released.
 void detail::DestroyHandle::operator()(cudaStream_t stream) const noexcept {

@@ -23,6 +23,8 @@ std::vector<Part> foundations(Part part) {
       return {Part::link};
     case Part::placement:
       return {Part::gpu, Part::link};
+    case Part::copying:
+      return {Part::link, Part::gpu};
     default:
       return {};
   }
@@ -75,6 +77,9 @@ const char* headline(Part part) {
     case Part::allocation:
       return "Allocating memory takes longer, or a pool no longer keeps what was freed: check the "
              "driver, and what else holds memory on the GPU";
+    case Part::copying:
+      return "The driver carries out small, batched or on-device copies more slowly: check the "
+             "release of libcuda, and the load on the host's CPU";
     default:
       return nullptr;
   }

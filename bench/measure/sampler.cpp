@@ -60,6 +60,7 @@ void Sampler::build_arms(const Declaration& scenario) {
     arms_.suffix_ = std::move(combination.suffix);
     if (scenario.body != nullptr) scenario.body(arms_);
   }
+  if (scenario.checks_buffers) arms_.check_buffers();
   arms_.parameters_.clear();
   arms_.suffix_.clear();
   for (const auto& declared : scenario.arms) {

@@ -110,7 +110,11 @@ void Watch::read_clock_reasons(const Monitor& monitor) {
   if (!reasons) add_once(attempt_->notes, "throttling: unknown");
   if (has(power_cap)) add_once(attempt_->notes, "the GPU was at its power cap");
   if (has(software_thermal | hardware_thermal)) add_once(disturbances, "thermal slowdown");
-  if (has(hardware_slowdown | power_brake)) add_once(disturbances, "hardware slowdown");
+  // A change of clocks can raise the plain bit for a moment, so it must be seen twice running.
+  const bool slowed_before = slowed_.erase(&monitor) > 0;
+  if (has(hardware_slowdown)) slowed_.insert(&monitor);
+  if (has(power_brake) || (slowed_before && has(hardware_slowdown)))
+    add_once(disturbances, "hardware slowdown");
 }
 
 }  // namespace umgate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ class Watch {
   /// When each round ended.
   std::vector<double> round_ends_;
   std::vector<double> latencies_;
+  /// The GPUs that reported a hardware slowdown when they were last asked.
+  std::set<const Monitor*> slowed_;
   std::optional<Monitor::Link> fastest_link_;
 };
 

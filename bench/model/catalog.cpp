@@ -11,9 +11,9 @@
 namespace umgate {
 namespace {
 
-constexpr std::array<std::string_view, 15> part_names = {
-    "other",  "constant",  "gpu",   "link", "remote", "staging", "overlap",   "migration",
-    "faults", "placement", "calls", "host", "peer",   "latency", "allocation"};
+constexpr std::array<std::string_view, 16> part_names = {
+    "other",  "constant",  "gpu",   "link", "remote", "staging", "overlap",    "migration",
+    "faults", "placement", "calls", "host", "peer",   "latency", "allocation", "copying"};
 
 // Registration runs before main, where an exception would abort with no message.
 struct Registry {
@@ -111,6 +111,11 @@ Scenario::Scenario(std::string name, void (*body)(Arms&)) {
 
 Scenario& Scenario::about(std::string text) {
   declaration_.about = std::move(text);
+  return *this;
+}
+
+Scenario& Scenario::method(std::string text) {
+  declaration_.method = std::move(text);
   return *this;
 }
 

@@ -32,8 +32,8 @@ const Registration accessed_by_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("accessed-by/zero-copy", Part::placement / Part::remote)
-        .ratio("accessed-again/zero-copy", Part::remote / Part::remote, Part::placement);
+        .ratio("accessed-by/zero-copy", {Part::placement, Part::remote})
+        .ratio("accessed-again/zero-copy", {Part::remote, Part::remote}, Part::placement);
 
 }  // namespace
 }  // namespace umgate

@@ -21,7 +21,7 @@ const Registration async_copy_scenario =
         .group("transfer")
         .revision(2)
         // A pinned enqueue takes microseconds, and varies threefold on an unchanged host.
-        .ratio("pageable-enqueue/pinned-enqueue", Part::staging / Part::calls, limits_only);
+        .ratio("pageable-enqueue/pinned-enqueue", {Part::staging, Part::calls}, limits_only);
 
 }  // namespace
 }  // namespace umgate

@@ -19,7 +19,7 @@ const Registration busy_stream_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("prefetch-behind/prefetch-beside", Part::migration / Part::migration);
+        .ratio("prefetch-behind/prefetch-beside", {Part::migration, Part::migration});
 
 }  // namespace
 }  // namespace umgate

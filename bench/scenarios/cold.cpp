@@ -19,8 +19,8 @@ const Registration cold_scenario =
         .quick()
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("cold/prefetched", Part::faults / Part::placement)
-        .ratio("cold/upload", Part::faults / Part::link);
+        .ratio("cold/prefetched", {Part::faults, Part::placement})
+        .ratio("cold/upload", {Part::faults, Part::link});
 
 }  // namespace
 }  // namespace umgate

@@ -1,4 +1,5 @@
 #include "premises.hpp"
+#include "shared_arms.hpp"
 
 namespace umgate {
 namespace {
@@ -19,15 +20,18 @@ void discard(Arms& arms) {
     add.out.discard_and_prefetch(gpu);
     add.launch();
   });
+  add_prefetch_all(arms, add);
+  add_prefetch_all(arms, add, true);
 }
 
 const Registration discard_scenario =
     Scenario("discard", discard)
-        .about("Discarding a write-only buffer, against prefetching what it holds")
+        .about("A discard of a write-only buffer and a batch of prefetches, against plain ones")
         .group("managed")
         .needs(Need::discard)
         .needs(Need::migration)
-        .ratio("output-prefetched/output-discarded", Part::migration / Part::placement);
+        .ratio("output-prefetched/output-discarded", {Part::migration, Part::placement})
+        .ratio("prefetch-batch/prefetch-all", {Part::migration, Part::migration}, Part::placement);
 
 }  // namespace
 }  // namespace umgate

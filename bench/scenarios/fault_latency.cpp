@@ -27,7 +27,7 @@ const Registration fault_latency_scenario =
         .unsized()
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("chase-cold/chase-resident", Part::faults / Part::placement);
+        .ratio("chase-cold/chase-resident", {Part::faults, Part::placement});
 
 }  // namespace
 }  // namespace umgate

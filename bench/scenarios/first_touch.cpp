@@ -41,8 +41,8 @@ const Registration first_touch_scenario =
         .about("Pages that the GPU touches first are born there, and need no transfer")
         .group("managed")
         .needs(Need::paging)
-        .ratio("gpu-born/explicit", Part::placement / Part::gpu)
-        .ratio("fill-host-born/fill-untouched", Part::faults / Part::faults);
+        .ratio("gpu-born/explicit", {Part::placement, Part::gpu})
+        .ratio("fill-host-born/fill-untouched", {Part::faults, Part::faults});
 
 }  // namespace
 }  // namespace umgate

@@ -21,11 +21,9 @@ void host_flags(Arms& arms) {
   add_pinned_in(arms);
   add_copy(arms, "portable-in", arms.own<Copy>(Memory::portable, Memory::device));
   add_copy(arms, "combined-in", arms.own<Copy>(Memory::write_combined, Memory::device));
-  try {
+  add_or_omit(arms, {"registered-in"}, [&] {
     add_copy(arms, "registered-in", arms.own<Copy>(Memory::registered, Memory::device));
-  } catch (const Skip& reason) {
-    arms.omit("registered-in", reason.what());
-  }
+  });
   add_host_read(arms, "combined-read", Memory::write_combined);
   add_host_read(arms, "pinned-read", Memory::pinned);
   arms.add("pin-and-free").time_on_host([&] {
@@ -37,12 +35,12 @@ const Registration host_flags_scenario =
     Scenario("host-flags", host_flags)
         .about("Registered, portable and write-combined memory against pinned; the cost of pinning")
         .group("transfer")
-        .ratio("registered-in/pinned-in", Part::link / Part::link)
-        .ratio("portable-in/pinned-in", Part::link / Part::link)
-        .ratio("combined-in/pinned-in", Part::link / Part::link)
-        .ratio("combined-read/pinned-read", Part::host / Part::host, host_margin)
+        .ratio("registered-in/pinned-in", {Part::link, Part::link})
+        .ratio("portable-in/pinned-in", {Part::link, Part::link})
+        .ratio("combined-in/pinned-in", {Part::link, Part::link})
+        .ratio("combined-read/pinned-read", {Part::host, Part::host}, host_margin)
         // Pinning is the kernel's work, and varies twofold on an unchanged virtual machine.
-        .ratio("pin-and-free/pinned-in", Part::calls / Part::link, limits_only);
+        .ratio("pin-and-free/pinned-in", {Part::calls, Part::link}, limits_only);
 
 }  // namespace
 }  // namespace umgate

@@ -48,10 +48,10 @@ const Registration latency_scenario =
         .about("A 4 KiB copy each way, and a pointer chase through many pages of pinned memory")
         .group("transfer")
         .unsized()
-        .ratio("small-in/chase-device", Part::latency / Part::gpu, host_margin)
-        .ratio("small-out/chase-device", Part::latency / Part::gpu, host_margin)
-        .ratio("chase-dense/chase-device", Part::latency / Part::gpu, host_margin)
-        .ratio("chase-spread/chase-dense", Part::latency / Part::latency, host_margin);
+        .ratio("small-in/chase-device", {Part::latency, Part::gpu}, host_margin)
+        .ratio("small-out/chase-device", {Part::latency, Part::gpu}, host_margin)
+        .ratio("chase-dense/chase-device", {Part::latency, Part::gpu}, host_margin)
+        .ratio("chase-spread/chase-dense", {Part::latency, Part::latency}, host_margin);
 
 }  // namespace
 }  // namespace umgate

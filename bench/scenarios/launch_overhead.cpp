@@ -43,10 +43,10 @@ const Registration launch_overhead_scenario =
         .group("managed")
         .unsized()
         .needs(Need::managed)
-        .ratio("launch-4096-idle/launch", Part::calls / Part::calls, host_margin)
-        .ratio("launch-64-touched/launch", Part::calls / Part::calls, host_margin)
-        .ratio("launch-4096-touched/launch", Part::calls / Part::calls, host_margin)
-        .ratio("stores-4096/launch", Part::host / Part::calls, host_margin);
+        .ratio("launch-4096-idle/launch", {Part::calls, Part::calls}, host_margin)
+        .ratio("launch-64-touched/launch", {Part::calls, Part::calls}, host_margin)
+        .ratio("launch-4096-touched/launch", {Part::calls, Part::calls}, host_margin)
+        .ratio("stores-4096/launch", {Part::host, Part::calls}, host_margin);
 
 }  // namespace
 }  // namespace umgate

@@ -45,13 +45,13 @@ const Registration link_scenario =
         .about("Pinned copies in, out, both ways and by kernel, down to the hardware's peak rates")
         .group("transfer")
         .quick()
-        .ratio("pinned-in/explicit", Part::link / Part::gpu)
-        .ratio("explicit/dram-floor", Part::gpu / Part::constant)
-        .ratio("pinned-out/pinned-in", Part::link / Part::link)
-        .ratio("pinned-both/pinned-in", Part::overlap / Part::link)
-        .ratio("kernel-in/pinned-in", Part::remote / Part::link)
-        .ratio("kernel-out/pinned-out", Part::remote / Part::link)
-        .ratio("pinned-in/link-floor", Part::link / Part::constant);
+        .ratio("pinned-in/explicit", {Part::link, Part::gpu})
+        .ratio("explicit/dram-floor", {Part::gpu, Part::constant})
+        .ratio("pinned-out/pinned-in", {Part::link, Part::link})
+        .ratio("pinned-both/pinned-in", {Part::overlap, Part::link})
+        .ratio("kernel-in/pinned-in", {Part::remote, Part::link})
+        .ratio("kernel-out/pinned-out", {Part::remote, Part::link})
+        .ratio("pinned-in/link-floor", {Part::link, Part::constant});
 
 }  // namespace
 }  // namespace umgate

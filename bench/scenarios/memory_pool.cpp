@@ -1,12 +1,13 @@
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <fstream>
 #include <limits>
 #include <string>
 
-#include <umgate/umgate.hpp>
+#include "shared_arms.hpp"
 
 namespace umgate {
 namespace {
@@ -15,16 +16,23 @@ namespace {
 constexpr std::size_t pool_blocks = 4;
 constexpr std::size_t pool_block_bytes = 4U << 20U;
 
-/// Owns a pool of device memory that keeps all that it is given back, until `release`.
+/// Owns a pool of device or pinned memory that keeps all that it is given back, until `release`.
 class Pool {
  public:
-  explicit Pool(Device& device) : stream_(&device.stream()) {
+  Pool(Device& device, Place place) : stream_(&device.stream()) {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, device.ordinal()};
+    const cudaMemLocation on_gpu{cudaMemLocationTypeDevice, device.ordinal()};
+    properties.location = place == gpu ? on_gpu : cudaMemLocation{cudaMemLocationTypeHost, 0};
+    // Left at 0, it would be the driver's choice, and could change with the machine's memory.
+    properties.maxSize = 256U << 20U;
     cudaMemPool_t pool = nullptr;
     check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
     pool_.reset(pool);
+    if (place == host) {
+      const cudaMemAccessDesc access{on_gpu, cudaMemAccessFlagsProtReadWrite};
+      check(cudaMemPoolSetAccess(pool, &access, 1), "cudaMemPoolSetAccess");
+    }
     std::uint64_t everything = std::numeric_limits<std::uint64_t>::max();
     check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &everything),
           "cudaMemPoolSetAttribute");
@@ -88,25 +96,72 @@ double resident_bytes() {
   return resident_pages * getpagesize();
 }
 
-// It reads this process's own memory, since the host's free memory moves with every other process.
+// Memory that the library keeps shows in this process's size. Pages that the kernel keeps pinned
+// show only in a count for the whole host, which other processes move too. So that count must grow
+// by just the size of each of several blocks.
 void check_pinning_gives_back(Arms& arms) {
-  constexpr int cycles = 4;
-  constexpr std::size_t bytes = 4U << 20U;
-  const auto pin_and_free = [&] {
-    Buffer block(arms.device(), Memory::pinned, bytes / sizeof(float));
-    block.fill(Pattern::a);
-    return resident_bytes();
+  constexpr double mebibyte = 1U << 20U;
+  const auto pin_and_free = [&](double bytes) {
+    Buffer(arms.device(), Memory::pinned, static_cast<std::size_t>(bytes) / sizeof(float))
+        .fill(Pattern::a);
   };
   // The first cycle lets the driver make whatever tables it keeps.
-  const double first = pin_and_free();
-  double last = first;
-  for (int cycle = 0; cycle < cycles; ++cycle) last = pin_and_free();
-  if (first == 0) arms.note("whether freed pinned memory comes back: unknown");
-  if (last - first > 0.75 * cycles * bytes) {
-    throw Error("pinned memory is not given back when it is freed: the process grew by " +
-                std::to_string(static_cast<std::size_t>(last - first) >> 20U) + " MiB in " +
-                std::to_string(cycles) + " cycles of cudaHostAlloc and cudaFreeHost");
+  pin_and_free(4 * mebibyte);
+  const double resident = resident_bytes();
+  double total = 0;
+  bool pins_kept = true;
+  for (const double bytes : {4 * mebibyte, 2 * mebibyte, 6 * mebibyte, 4 * mebibyte}) {
+    const double pinned = pinned_host_memory().value_or(0);
+    pin_and_free(bytes);
+    pins_kept &= std::abs(pinned_host_memory().value_or(0) - pinned - bytes) < bytes / 4;
+    total += bytes;
   }
+  if (resident == 0 || !pinned_host_memory()) {
+    arms.note("whether freed pinned memory comes back: unknown");
+  }
+  if (pins_kept || resident_bytes() - resident > 0.75 * total) {
+    throw Error(std::string("pinned memory is not given back when it is freed: ") +
+                (pins_kept ? "the kernel's count of pinned pages" : "the process") +
+                " grew with each cycle of cudaHostAlloc and cudaFreeHost");
+  }
+}
+
+// Such a pool rests on the host's NUMA calls, which a container may forbid although the attribute
+// is set. So a pool that cannot make its first blocks counts as missing.
+void require_host_pools([[maybe_unused]] Device& device) {
+#if CUDART_VERSION >= 13000
+  if (device.attribute(cudaDevAttrHostMemoryPoolsSupported) == 0) {
+    throw Skip("needs pools of host memory, and hostMemoryPoolsSupported is 0");
+  }
+  try {
+    Pool(device, host).cycle();
+  } catch (const CudaError& failure) {
+    cudaGetLastError();
+    throw Skip(std::string("needs pools of host memory: ") + failure.what());
+  }
+#else
+  throw Skip(needs_cuda_13);
+#endif
+}
+
+void add_pools(Arms& arms, const std::string& prefix, Place place) {
+  // The data comes from the other side of the link.
+  const auto page = [&](Pattern pattern) -> Buffer& {
+    auto& buffer = arms.own<Buffer>(place == gpu ? Memory::pinned : Memory::device, page_stride);
+    buffer.fill(pattern);
+    return buffer;
+  };
+  const Buffer& data = page(Pattern::a);
+  const Buffer& poison = page(Pattern::poison);
+  Buffer& back = page(Pattern::poison);
+
+  const auto& warm = arms.own<Pool>(place);
+  const auto& released = arms.own<Pool>(place);
+  arms.add(prefix + "warm").repeat(9).time_on_host([&] { warm.cycle(); });
+  arms.add(prefix + "released")
+      .prepare([&] { released.release(); })
+      .time_on_host([&] { released.cycle(); })
+      .verify([&] { check_pool_blocks(released, data, poison, back); });
 }
 
 void memory_pool(Arms& arms) {
@@ -115,22 +170,11 @@ void memory_pool(Arms& arms) {
   if (device.attribute(cudaDevAttrMemoryPoolsSupported) == 0) {
     throw Skip("needs memory pools, and memoryPoolsSupported is 0");
   }
-  const auto page = [&](Pattern pattern) -> Buffer& {
-    auto& buffer = arms.own<Buffer>(Memory::pinned, page_stride);
-    buffer.fill(pattern);
-    return buffer;
-  };
-  const Buffer& data = page(Pattern::a);
-  const Buffer& poison = page(Pattern::poison);
-  Buffer& back = page(Pattern::poison);
-
-  const auto& warm = arms.own<Pool>();
-  arms.add("pool-warm").repeat(9).time_on_host([&] { warm.cycle(); });
-  const auto& released = arms.own<Pool>();
-  arms.add("pool-released")
-      .prepare([&] { released.release(); })
-      .time_on_host([&] { released.cycle(); })
-      .verify([&] { check_pool_blocks(released, data, poison, back); });
+  add_pools(arms, "pool-", gpu);
+  add_or_omit(arms, {"host-pool-warm", "host-pool-released"}, [&] {
+    require_host_pools(device);
+    add_pools(arms, "host-pool-", host);
+  });
   arms.add("device-malloc").time_on_host([&] {
     std::vector<Buffer> blocks;
     blocks.reserve(pool_blocks);
@@ -142,11 +186,19 @@ void memory_pool(Arms& arms) {
 
 const Registration memory_pool_scenario =
     Scenario("memory-pool", memory_pool)
-        .about("cudaMallocAsync from a warm pool and a released one, against cudaMalloc")
+        .about("Warm and released pools of device and of pinned memory, against cudaMalloc")
+        .method(
+            "An arm gets and frees four blocks of 4 MiB, by the host's clock: with cudaMalloc, or "
+            "with cudaMallocFromPoolAsync from a pool that holds them (warm) or was just trimmed "
+            "to 0 (released)")
         .group("addressing")
         .unsized()
-        .ratio("pool-warm/device-malloc", Part::allocation / Part::allocation, host_margin)
-        .ratio("pool-released/device-malloc", Part::allocation / Part::allocation, host_margin);
+        .ratio("pool-warm/device-malloc", {Part::allocation, Part::allocation}, host_margin)
+        .ratio("pool-released/device-malloc", {Part::allocation, Part::allocation}, host_margin)
+        .ratio("host-pool-warm/pool-warm", {Part::allocation, Part::allocation}, host_margin)
+        // It pins, which varies twofold on an unchanged virtual machine.
+        .ratio("host-pool-released/device-malloc", {Part::allocation, Part::allocation},
+               Margin{1.5});
 
 }  // namespace
 }  // namespace umgate

@@ -81,9 +81,9 @@ const Registration overlap_scenario =
         .group("transfer")
         .revision(2)
         .needs(Need::copy_engine)
-        .ratio("serial/overlapped", Part::link / Part::overlap)
-        .ratio("serial-pageable/overlapped-pageable", Part::staging / Part::staging, host_margin)
-        .ratio("copy-behind/copy-beside", Part::link / Part::overlap);
+        .ratio("serial/overlapped", {Part::link, Part::overlap})
+        .ratio("serial-pageable/overlapped-pageable", {Part::staging, Part::staging}, host_margin)
+        .ratio("copy-behind/copy-beside", {Part::link, Part::overlap});
 
 }  // namespace
 }  // namespace umgate

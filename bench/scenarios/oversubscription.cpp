@@ -52,7 +52,7 @@ const Registration oversubscription_scenario =
         .group("managed")
         .revision(2)
         .needs(Need::oversubscription)
-        .ratio("sweep-evicting/sweep-fitting", Part::faults / Part::placement);
+        .ratio("sweep-evicting/sweep-fitting", {Part::faults, Part::placement});
 
 }  // namespace
 }  // namespace umgate

@@ -15,8 +15,8 @@ const Registration pageable_scenario =
     Scenario("pageable", pageable)
         .about("Copies of ordinary memory, which the driver stages, against pinned ones")
         .group("transfer")
-        .ratio("pageable-in/pinned-in", Part::staging / Part::link, host_margin)
-        .ratio("pageable-out/pinned-out", Part::staging / Part::link, host_margin);
+        .ratio("pageable-in/pinned-in", {Part::staging, Part::link}, host_margin)
+        .ratio("pageable-out/pinned-out", {Part::staging, Part::link}, host_margin);
 
 }  // namespace
 }  // namespace umgate

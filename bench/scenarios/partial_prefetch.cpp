@@ -25,8 +25,8 @@ const Registration partial_prefetch_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("partial/prefetched", Part::faults / Part::placement)
-        .ratio("cold/partial", Part::faults / Part::faults, Part::placement);
+        .ratio("partial/prefetched", {Part::faults, Part::placement})
+        .ratio("cold/partial", {Part::faults, Part::faults}, Part::placement);
 
 }  // namespace
 }  // namespace umgate

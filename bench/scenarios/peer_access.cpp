@@ -39,8 +39,8 @@ const Registration peer_access_scenario =
         .about("A peer copy against staging through the host; a list in another GPU's memory")
         .group("multi-gpu")
         .needs(Need::second_gpu)
-        .ratio("peer-copy/staged-copy", Part::peer / Part::link)
-        .ratio("chase-peer/chase-local", Part::peer / Part::gpu);
+        .ratio("peer-copy/staged-copy", {Part::peer, Part::link})
+        .ratio("chase-peer/chase-local", {Part::peer, Part::gpu});
 
 }  // namespace
 }  // namespace umgate

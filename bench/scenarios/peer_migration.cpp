@@ -55,8 +55,8 @@ const Registration peer_migration_scenario =
         .group("multi-gpu")
         .needs(Need::paging)
         .needs(Need::second_gpu)
-        .ratio("peer-faults/peer-prefetch", Part::faults / Part::migration)
-        .ratio("both-migrating/both-duplicated", Part::faults / Part::placement, host_margin);
+        .ratio("peer-faults/peer-prefetch", {Part::faults, Part::migration})
+        .ratio("both-migrating/both-duplicated", {Part::faults, Part::placement}, host_margin);
 
 }  // namespace
 }  // namespace umgate

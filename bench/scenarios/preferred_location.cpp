@@ -29,8 +29,8 @@ const Registration preferred_location_scenario =
         .quick()
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("preferred-gpu/cold", Part::faults / Part::faults, Part::placement)
-        .ratio("preferred-host/explicit", Part::remote / Part::gpu, Part::placement);
+        .ratio("preferred-gpu/cold", {Part::faults, Part::faults}, Part::placement)
+        .ratio("preferred-host/explicit", {Part::remote, Part::gpu}, Part::placement);
 
 }  // namespace
 }  // namespace umgate

@@ -18,14 +18,10 @@ void prefetch_bandwidth(Arms& arms) {
       .prepare([&] { produce_on_gpu(one); })
       .time([&] { one.prefetch(host); })
       .verify([&] { one.read_on_host({Pattern::a}); });
-  arms.add("prefetch-all")
-      .moves(add.bytes())
-      .prepare([&] { start_on(add, host); })
-      .time([&] { add.prefetch(gpu); })
-      .verify([&] { add.settle(); });
-  add_pinned_in(arms);
+  add_prefetch_all(arms, add);
+  // Pinning a buffer takes as long as thirty copies of it, so these two arms share one.
+  add_copy(arms, "pinned-in", add_upload(arms));
   add_pinned_out(arms);
-  add_upload(arms);
 }
 
 const Registration prefetch_bandwidth_scenario =
@@ -35,9 +31,9 @@ const Registration prefetch_bandwidth_scenario =
         .quick()
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("prefetch-in/pinned-in", Part::migration / Part::link, Part::placement)
-        .ratio("prefetch-out/pinned-out", Part::migration / Part::link, Part::placement)
-        .ratio("prefetch-all/upload", Part::migration / Part::link, Part::placement);
+        .ratio("prefetch-in/pinned-in", {Part::migration, Part::link}, Part::placement)
+        .ratio("prefetch-out/pinned-out", {Part::migration, Part::link}, Part::placement)
+        .ratio("prefetch-all/upload", {Part::migration, Part::link}, Part::placement);
 
 }  // namespace
 }  // namespace umgate

@@ -14,7 +14,7 @@ const Registration prefetched_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
-        .ratio("prefetched/explicit", Part::placement / Part::gpu);
+        .ratio("prefetched/explicit", {Part::placement, Part::gpu});
 
 }  // namespace
 }  // namespace umgate

@@ -60,10 +60,10 @@ void start_on(VectorAdd& add, Place place) {
   for (Buffer* buffer : {&add.a, &add.b, &add.out}) start_on(*buffer, place);
 }
 
-void start_advised(Buffer& buffer, Advice advice, Place place) {
-  buffer.move_to(host);
+void start_advised(Buffer& buffer, Advice advice, Place place, Place from) {
+  buffer.move_to(from);
   buffer.advise(advice, place);
-  check_premise(buffer, host, advice, place);
+  check_premise(buffer, from, advice, place);
 }
 
 void start_advised(VectorAdd& add, Advice advice, Place place) {

@@ -12,8 +12,8 @@ namespace umgate {
 void start_on(Buffer& buffer, Place place);
 void start_on(VectorAdd& add, Place place);
 
-/// Moves the pages to the host, and advises. Throws Error unless CUDA knows of just that advice.
-void start_advised(Buffer& buffer, Advice advice, Place place);
+/// Moves the pages to `from`, and advises. Throws Error unless CUDA knows of just that advice.
+void start_advised(Buffer& buffer, Advice advice, Place place, Place from = host);
 void start_advised(VectorAdd& add, Advice advice, Place place);
 
 }  // namespace umgate

@@ -64,8 +64,8 @@ const Registration read_mostly_scenario =
         .revision(2)
         .needs(Need::paging)
         .needs(Need::migration)
-        .ratio("reads-migrating/reads-duplicated", Part::faults / Part::placement, host_margin)
-        .ratio("write-duplicated/write-unshared", Part::faults / Part::host, host_margin);
+        .ratio("reads-migrating/reads-duplicated", {Part::faults, Part::placement}, host_margin)
+        .ratio("write-duplicated/write-unshared", {Part::faults, Part::host}, host_margin);
 
 }  // namespace
 }  // namespace umgate

@@ -18,7 +18,7 @@ const Registration resident_scenario =
         .group("managed")
         .quick()
         .needs(Need::paging)
-        .ratio("resident/explicit", Part::placement / Part::gpu);
+        .ratio("resident/explicit", {Part::placement, Part::gpu});
 
 }  // namespace
 }  // namespace umgate

@@ -76,8 +76,8 @@ const Registration round_trip_scenario =
         .group("managed")
         .revision(2)
         .needs(Need::managed)
-        .ratio("trip-managed/trip-explicit", Part::faults / Part::link, host_margin)
-        .ratio("trip-hinted/trip-explicit", Part::migration / Part::link, host_margin);
+        .ratio("trip-managed/trip-explicit", {Part::faults, Part::link}, host_margin)
+        .ratio("trip-hinted/trip-explicit", {Part::migration, Part::link}, host_margin);
 
 }  // namespace
 }  // namespace umgate

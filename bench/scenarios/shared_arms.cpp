@@ -8,6 +8,14 @@
 
 namespace umgate {
 
+void add_or_omit(Arms& arms, std::initializer_list<std::string> names, const Arm::Action& add) {
+  try {
+    add();
+  } catch (const Skip& reason) {
+    for (const auto& name : names) arms.omit(name, reason.what());
+  }
+}
+
 std::size_t share_of_size(const Device& device, std::size_t parts) {
   constexpr std::size_t least = (4U << 20U) / sizeof(float);
   return std::max(device.count() / parts, std::min(device.count(), least));
@@ -38,12 +46,13 @@ Copy& add_pinned_out(Arms& arms) {
   return add_copy(arms, "pinned-out", arms.own<Copy>(Memory::device, Memory::pinned));
 }
 
-void add_upload(Arms& arms) {
+Copy& add_upload(Arms& arms) {
   std::array<Copy*, 3> copies{};
   for (Copy*& copy : copies) copy = &arms.own<Copy>(Memory::pinned, Memory::device);
   arms.add("upload").moves(copies.size() * arms.device().bytes()).time([copies] {
     for (Copy* copy : copies) copy->run();
   });
+  return *copies.front();
 }
 
 void add_cold(Arms& arms, VectorAdd& add, const char* name) {
@@ -58,6 +67,16 @@ void add_prefetched(Arms& arms, VectorAdd& add, const char* name) {
     start_on(add, gpu);
   };
   arms.add(name).moves(add.bytes()).prepare(there_and_back).time([&] { add.launch(); });
+}
+
+void add_prefetch_all(Arms& arms, VectorAdd& add, bool batched) {
+  arms.add(batched ? "prefetch-batch" : "prefetch-all")
+      .moves(add.bytes())
+      .prepare([&] { start_on(add, host); })
+      .time([&add, batched] {
+        batched ? Buffer::prefetch_batch({&add.a, &add.b, &add.out}, gpu) : add.prefetch(gpu);
+      })
+      .verify([&] { add.settle(); });
 }
 
 void produce_on_gpu(Buffer& buffer) {

@@ -32,12 +32,13 @@ const Registration system_allocated_scenario =
     Scenario("system-allocated", system_allocated)
         .about("malloc and mmap memory under HMM or ATS, cold and prefetched, against managed")
         .group("managed")
-        .revision(2)
+        .revision(3)
         .needs(Need::system_memory)
-        .ratio("malloc-cold/cold", Part::faults / Part::faults)
-        .ratio("malloc-prefetched/prefetched", Part::placement / Part::placement)
-        .ratio("mmap-cold/cold", Part::faults / Part::faults)
-        .ratio("mmap-prefetched/prefetched", Part::placement / Part::placement);
+        .ratio("malloc-cold/cold", {Part::faults, Part::faults})
+        .ratio("malloc-prefetched/prefetched", {Part::placement, Part::placement})
+        .ratio("malloc-cold/malloc-prefetched")
+        .ratio("mmap-cold/cold", {Part::faults, Part::faults})
+        .ratio("mmap-prefetched/prefetched", {Part::placement, Part::placement});
 
 }  // namespace
 }  // namespace umgate

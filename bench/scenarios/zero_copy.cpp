@@ -30,10 +30,10 @@ const Registration zero_copy_scenario =
     Scenario("zero-copy", zero_copy)
         .about("Kernels on pinned host memory, against device memory and against copying first")
         .group("transfer")
-        .ratio("zero-copy/explicit", Part::remote / Part::gpu)
-        .ratio("mapped-once/copied-once", Part::remote / Part::link)
-        .ratio("mapped-sparse/copied-sparse", Part::remote / Part::link, host_margin)
-        .ratio("mapped-repeated/copied-repeated", Part::remote / Part::link);
+        .ratio("zero-copy/explicit", {Part::remote, Part::gpu})
+        .ratio("mapped-once/copied-once", {Part::remote, Part::link})
+        .ratio("mapped-sparse/copied-sparse", {Part::remote, Part::link}, host_margin)
+        .ratio("mapped-repeated/copied-repeated", {Part::remote, Part::link});
 
 }  // namespace
 }  // namespace umgate

@@ -63,8 +63,8 @@ const Registration registration = Scenario("row-offsets", row_offsets)
                                       .unsized()
                                       .parameter("rows", {16'000'000, 64'000'000})
                                       .benchmark("benchmark", "Rows/Offsets/{rows}", Part::gpu)
-                                      .ratio("scan/copy", Part::gpu / Part::gpu)
-                                      .ratio("scan-pinned/upload", Part::remote / Part::link)
+                                      .ratio("scan/copy", {Part::gpu, Part::gpu})
+                                      .ratio("scan-pinned/upload", {Part::remote, Part::link})
                                       .ratio("benchmark/copy");
 
 }  // namespace

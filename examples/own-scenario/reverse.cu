@@ -44,7 +44,7 @@ void reversal(Arms& arms) {
 const Registration registration =
     Scenario("reversal", reversal)
         .about("Reversing an array, against copying it and against reading it from the host")
-        .ratio("reverse/device-copy", Part::gpu / Part::gpu)
-        .ratio("reverse-pinned/reverse", Part::remote / Part::gpu);
+        .ratio("reverse/device-copy", {Part::gpu, Part::gpu})
+        .ratio("reverse-pinned/reverse", {Part::remote, Part::gpu});
 
 }  // namespace

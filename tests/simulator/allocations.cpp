@@ -16,6 +16,7 @@ struct Tables {
   Table allocations;
   Table system;
   std::uint64_t next_id = 1;
+  std::size_t kept_pins = 0;
 };
 
 std::size_t chunks_in(std::size_t bytes) { return (bytes + chunk_bytes - 1) / chunk_bytes; }
@@ -104,6 +105,8 @@ void release(const Allocation& allocation) {
   const std::byte* const address = allocation.address;
   lasting<Tables>().allocations.erase(address);
 }
+
+std::size_t& kept_pins() { return lasting<Tables>().kept_pins; }
 
 std::shared_ptr<Allocation> allocation_at(const void* pointer, Kind kind) {
   const auto entry = allocations().find(static_cast<const std::byte*>(pointer));

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "thrashing.hpp"
 #include "timing.hpp"
 
 namespace umgate::simulator {
@@ -35,6 +36,7 @@ struct Chunk {
   Processor last_prefetch = nowhere;  ///< What was last asked for, whatever came of it.
   bool read_mostly = false;
   std::uint64_t last_use = 0;
+  Thrashing thrashing{};
 
   Protection protection = Protection::write;
   bool unpaid = false;   ///< The host's next access inside a range costs time.
@@ -111,6 +113,9 @@ const Table& system_ranges();
 std::shared_ptr<Allocation> allocate(Kind kind, std::size_t bytes, int device,
                                      void* existing = nullptr);
 void release(const Allocation& allocation);
+
+/// Bytes that the kernel still counts as pinned, though they were freed.
+std::size_t& kept_pins();
 
 /// The allocation of that kind which starts exactly at `pointer`, or null.
 std::shared_ptr<Allocation> allocation_at(const void* pointer, Kind kind);

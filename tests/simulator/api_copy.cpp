@@ -1,6 +1,11 @@
-// The runtime's copies and memsets. They use managed pages where those are, and move none.
+// The runtime's copies, graphs of copies, and memsets. They use managed pages where those are, and
+// move none.
+
+#include <unistd.h>
 
 #include <cstring>
+#include <memory>
+#include <vector>
 
 #include "capacity.hpp"
 #include "faults.hpp"
@@ -17,6 +22,19 @@ namespace {
 
 constexpr double enqueue_seconds = 2.5e-6;
 constexpr double engine_seconds = 2e-6;
+constexpr double node_seconds = 1e-6;
+
+// A graph, and its executable form too: the copies that were captured, in order.
+using Graph = std::vector<std::pair<Span, Span>>;
+thread_local std::unique_ptr<Graph> capturing;
+
+template <typename Handle>
+cudaError_t destroy_graph(Handle handle) {
+  return api(Needs::context, [&] {
+    const std::unique_ptr<Graph> graph(reinterpret_cast<Graph*>(handle));
+    return graph ? cudaSuccess : cudaErrorInvalidValue;
+  });
+}
 
 bool usable(const Span& span) { return span.owner ? !span.overruns() : is_mapped(span); }
 
@@ -53,6 +71,7 @@ struct Copy {
   Span from;
   bool staged;
   bool direct_to_peer;
+  double slowdown;
 
   std::pair<Processor, Processor> route(std::size_t offset) const {
     const Processor source = place_of(from, offset, to.is(Kind::device) ? to.owner->device : host);
@@ -60,7 +79,8 @@ struct Copy {
   }
 
   double seconds(Processor source, Processor target, std::size_t bytes) const {
-    if (source == target) return local_seconds(source, source == host ? bytes : 2 * bytes);
+    if (source == target && source == host) return local_seconds(host, bytes);
+    if (source == target) return local_seconds(source, 2 * bytes) * faults().slow_within;
     if (source != host && target != host && !direct_to_peer) {
       // The two legs overlap only in part.
       return wire_seconds(source, host, bytes) / 4 + wire_seconds(host, target, bytes);
@@ -104,7 +124,7 @@ struct Copy {
     std::memmove(to.backing(), from.backing(), to.bytes);
     maybe_corrupt(to.backing(), to.bytes);
     meter(to);
-    return total;
+    return total * slowdown;
   }
 };
 
@@ -123,19 +143,27 @@ bool peers_reach(const Span& to, const Span& from) {
 }
 
 cudaError_t copy(const Span& to, const Span& from, cudaMemcpyKind kind, cudaStream_t handle,
-                 bool synchronous) {
+                 bool synchronous, double call_seconds = enqueue_seconds, double slowdown = 1) {
   Stream* stream = find_stream(handle);
   if (stream == nullptr) return cudaErrorInvalidResourceHandle;
   if (kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
   if (to.bytes == 0) return cudaSuccess;
   if (!usable(to) || !usable(from) || contradicts(kind, to, from)) return cudaErrorInvalidValue;
 
+  if (capturing) {
+    capturing->emplace_back(to, from);
+    return cudaSuccess;
+  }
+
   const bool pageable = !to.owner || !from.owner;
   const bool host_to_host = pinned(to) && pinned(from);
   const bool secretly_staged = wrongly_staged(to) || wrongly_staged(from);
   if (pageable) forbid_while_held("a pageable copy");
-  const Copy job{to, from, pageable || secretly_staged, peers_reach(to, from)};
-  spend(enqueue_seconds);
+  const Copy job{to, from, pageable || secretly_staged, peers_reach(to, from), slowdown};
+  spend(call_seconds);
+  if (faults().slow_threads > 1 && pageable && gettid() != getpid()) {
+    spend(job.seconds(host, stream->device, to.bytes) * (faults().slow_threads - 1));
+  }
   const Ticket ticket = enqueue(*stream, {.run = job, .engines = job.engines(), .writes = {to}});
 
   const bool device_to_device = to.is(Kind::device) && from.is(Kind::device);
@@ -190,6 +218,73 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   return api(Needs::context,
              [&] { return copy(span_of(to, bytes), span_of(from, bytes), kind, stream, false); });
 }
+
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const std::size_t* bytes,
+                                 std::size_t count, cudaMemcpyAttributes* attributes,
+                                 std::size_t* starts, std::size_t attribute_count,
+                                 cudaStream_t stream) {
+  return api(Needs::context, [&] {
+    const bool valid = stream != nullptr && attribute_count > 0 && attribute_count <= count &&
+                       starts[0] == 0 &&
+                       attributes->srcAccessOrder != cudaMemcpySrcAccessOrderInvalid;
+    if (!valid) return cudaErrorInvalidValue;
+    if (faults().batch_refused) return cudaErrorNotSupported;
+    const bool by_engine = attributes->flags == cudaMemcpyFlagPreferOverlapWithCompute;
+    cudaError_t status = cudaSuccess;
+    for (std::size_t i = 0; i < count && status == cudaSuccess; ++i) {
+      status = bytes[i] == 0
+                   ? cudaErrorInvalidValue
+                   : copy(span_of(to[i], bytes[i]), span_of(from[i], bytes[i]), cudaMemcpyDefault,
+                          stream, false, enqueue_seconds * faults().slow_batch,
+                          by_engine ? faults().slow_engine : 1);
+    }
+    return status;
+  });
+}
+#endif
+
+// Only copies are captured, from any stream of the calling thread.
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  return api(Needs::context, [&] {
+    if (stream == nullptr || capturing) return cudaErrorInvalidValue;
+    capturing = std::make_unique<Graph>();
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
+  return api(Needs::context, [&] {
+    *graph = reinterpret_cast<cudaGraph_t>(capturing.release());
+    return *graph != nullptr ? cudaSuccess : cudaErrorInvalidValue;
+  });
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                          unsigned long long flags) {
+  return api(Needs::context, [&] {
+    if (graph == nullptr || flags != 0) return cudaErrorInvalidValue;
+    *executable = reinterpret_cast<cudaGraphExec_t>(new Graph(*reinterpret_cast<Graph*>(graph)));
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  return api(Needs::context, [&] {
+    Graph copies = *reinterpret_cast<const Graph*>(executable);
+    if (faults().graph_short) copies.back().first.bytes -= sizeof(float);
+    for (const auto& [to, from] : copies) {
+      const cudaError_t status =
+          copy(to, from, cudaMemcpyDefault, stream, false, node_seconds * faults().slow_graph);
+      if (status != cudaSuccess) return status;
+    }
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return destroy_graph(graph); }
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) { return destroy_graph(executable); }
 
 cudaError_t cudaMemset(void* pointer, int value, std::size_t bytes) {
   return api(Needs::context, [&] { return set(span_of(pointer, bytes), value, nullptr, true); });

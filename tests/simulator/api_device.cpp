@@ -29,6 +29,9 @@ std::optional<int> attribute_of(cudaDeviceAttr attribute) {
       return m.paradigm == Paradigm::ats && !m.integrated;
     case cudaDevAttrIntegrated:
       return m.integrated;
+#if CUDART_VERSION >= 13000
+    case cudaDevAttrHostMemoryPoolsSupported:
+#endif
     case cudaDevAttrMemoryPoolsSupported:
       return !m.vgpu;
     case cudaDevAttrAsyncEngineCount:

@@ -86,6 +86,37 @@ cudaError_t prefetch_call(const void* pointer, std::size_t bytes, cudaMemLocatio
   });
 }
 
+[[maybe_unused]] cudaError_t batch_call(void** pointers, std::size_t* sizes, std::size_t count,
+                                        cudaMemLocation* locations, std::size_t* starts,
+                                        std::size_t location_count, unsigned long long flags,
+                                        cudaStream_t handle, bool discards) {
+  return api(Needs::context, [&] {
+    Stream* stream = find_stream(handle);
+    if (stream == nullptr) return cudaErrorInvalidResourceHandle;
+    if (pointers == nullptr || sizes == nullptr || locations == nullptr || starts == nullptr ||
+        stream->is_null || flags != 0 || location_count == 0 || starts[0] != 0) {
+      return cudaErrorInvalidValue;
+    }
+    // The module has no call to discard before 580.65 (uvm_ioctl.h).
+    if (discards && machine().branch() < 580) return cudaErrorNotSupported;
+    if (!discards) spend(call_seconds * faults().slow_batch);
+    std::vector<Processor> targets;
+    for (std::size_t group = 0; group < location_count; ++group) {
+      const std::size_t end = group + 1 < location_count ? starts[group + 1] : count;
+      if (end <= starts[group] || end > count) return cudaErrorInvalidValue;
+      for (std::size_t i = starts[group]; i < end; ++i) {
+        const cudaError_t status = check_prefetch(span_of(pointers[i], sizes[i]), locations[group]);
+        if (status != cudaSuccess) return status;
+        targets.push_back(processor_of(locations[group]));
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      queue_prefetch(*stream, span_of(pointers[i], sizes[i]), targets[i], discards);
+    }
+    return cudaSuccess;
+  });
+}
+
 cudaError_t check_advice(cudaMemoryAdvise advice, cudaMemLocation location) {
   switch (advice) {
     case cudaMemAdviseSetReadMostly:
@@ -186,28 +217,16 @@ cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void** pointers, std::size_t* si
                                                 std::size_t* starts, std::size_t location_count,
                                                 unsigned long long flags, cudaStream_t handle) {
   trace::call("cudaMemDiscardAndPrefetchBatchAsync");
-  return api(Needs::context, [&] {
-    Stream* stream = find_stream(handle);
-    if (stream == nullptr) return cudaErrorInvalidResourceHandle;
-    if (pointers == nullptr || sizes == nullptr || locations == nullptr || starts == nullptr ||
-        stream->is_null || flags != 0 || location_count == 0 || starts[0] != 0) {
-      return cudaErrorInvalidValue;
-    }
-    std::vector<Processor> targets;
-    for (std::size_t group = 0; group < location_count; ++group) {
-      const std::size_t end = group + 1 < location_count ? starts[group + 1] : count;
-      if (end <= starts[group] || end > count) return cudaErrorInvalidValue;
-      for (std::size_t i = starts[group]; i < end; ++i) {
-        const cudaError_t status = check_prefetch(span_of(pointers[i], sizes[i]), locations[group]);
-        if (status != cudaSuccess) return status;
-        targets.push_back(processor_of(locations[group]));
-      }
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      queue_prefetch(*stream, span_of(pointers[i], sizes[i]), targets[i], true);
-    }
-    return cudaSuccess;
-  });
+  return batch_call(pointers, sizes, count, locations, starts, location_count, flags, handle, true);
+}
+
+cudaError_t cudaMemPrefetchBatchAsync(void** pointers, std::size_t* sizes, std::size_t count,
+                                      cudaMemLocation* locations, std::size_t* starts,
+                                      std::size_t location_count, unsigned long long flags,
+                                      cudaStream_t handle) {
+  trace::call("cudaMemPrefetchBatchAsync");
+  return batch_call(pointers, sizes, count, locations, starts, location_count, flags, handle,
+                    false);
 }
 
 #else

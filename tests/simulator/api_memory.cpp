@@ -1,5 +1,9 @@
 // The runtime's calls that allocate, register, release and classify memory.
 
+#include <cuda.h>
+
+#include <string_view>
+
 #include "capacity.hpp"
 #include "faults.hpp"
 #include "machine.hpp"
@@ -50,6 +54,7 @@ cudaError_t take_back(Allocation& allocation) {
   if (allocation.kind == Kind::pinned && faults().pin_leak) {
     [[maybe_unused]] const std::byte* const leaked = allocation.backing_mapping.release();
   }
+  if (allocation.kind == Kind::pinned && faults().pins_kept) kept_pins() += allocation.bytes;
   release(allocation);
   return status;
 }
@@ -64,6 +69,19 @@ double query_seconds(cudaMemoryType type) {
   if (type == cudaMemoryTypeUnregistered) return 220e-9 * faults().slow_pointer_query;
   if (type == cudaMemoryTypeHost) return 130e-9 * faults().slow_pointer_query;
   return type == cudaMemoryTypeManaged ? 120e-9 : 100e-9;
+}
+
+// The driver's singular query, for the type alone. It fails on memory that CUDA does not know.
+CUresult pointer_attribute(void* data, CUpointer_attribute which, CUdeviceptr pointer) {
+  const Lock lock;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's calls take addresses as numbers.
+  const cudaMemoryType type = type_of(span_of(reinterpret_cast<const void*>(pointer), 1));
+  const bool known = type != cudaMemoryTypeUnregistered;
+  spend(known ? 39e-9 : 580e-9 * faults().slow_pointer_query);
+  if (!known || which != CU_POINTER_ATTRIBUTE_MEMORY_TYPE) return CUDA_ERROR_INVALID_VALUE;
+  *static_cast<unsigned*>(data) =
+      type == cudaMemoryTypeHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  return CUDA_SUCCESS;
 }
 
 }  // namespace
@@ -173,6 +191,22 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     attributes->devicePointer = span.owner ? span.address : nullptr;
     attributes->hostPointer = span.is(Kind::device) ? nullptr : span.address;
     spend(query_seconds(attributes->type));
+    return cudaSuccess;
+  });
+}
+
+#if CUDART_VERSION >= 12050
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** entry, unsigned /*version*/,
+#else
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** entry,
+#endif
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* result) {
+  return api(Needs::driver, [&] {
+    const bool found = std::string_view(name) == "cuPointerGetAttribute";
+    *entry = found ? reinterpret_cast<void*>(pointer_attribute) : nullptr;
+    if (result != nullptr)
+      *result = found ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
     return cudaSuccess;
   });
 }

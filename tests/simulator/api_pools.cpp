@@ -18,11 +18,13 @@ namespace {
 
 constexpr double reuse_seconds = 0.5e-6;
 constexpr double growth_seconds = 300e-6;
+constexpr double host_growth_seconds = 10e-3;
 constexpr std::uint64_t growth_step = 32 * mebibyte;
 
 struct MemoryPool {
   int device = 0;
   bool is_default = false;
+  bool on_host = false;
   std::uint64_t threshold = 0;
   std::uint64_t reserved = 0;
   std::uint64_t used = 0;
@@ -85,9 +87,13 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
       return cudaErrorNotSupported;
     }
     const cudaMemLocation where = properties->location;
-    if (machine().vgpu || where.type != cudaMemLocationTypeDevice) return cudaErrorNotSupported;
-    if (!machine().has_gpu(where.id)) return cudaErrorInvalidValue;
-    *pool = handle_of(lasting<MemoryPools>().all.emplace_back(MemoryPool{.device = where.id}));
+    const bool on_host = where.type == cudaMemLocationTypeHost;
+    if (machine().vgpu || (!on_host && where.type != cudaMemLocationTypeDevice))
+      return cudaErrorNotSupported;
+    const int device = on_host ? current_device() : where.id;
+    if (!machine().has_gpu(device)) return cudaErrorInvalidValue;
+    *pool = handle_of(
+        lasting<MemoryPools>().all.emplace_back(MemoryPool{.device = device, .on_host = on_host}));
     return cudaSuccess;
   });
 }
@@ -117,6 +123,15 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr which,
   });
 }
 
+// Every GPU can reach a simulated pool's pinned memory anyway.
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t handle, const cudaMemAccessDesc* access,
+                                 std::size_t count) {
+  return with_pool(handle, [&](MemoryPool& /*pool*/) {
+    const bool valid = access != nullptr && count == 1 && machine().has_gpu(access->location.id);
+    return valid ? cudaSuccess : cudaErrorInvalidValue;
+  });
+}
+
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr which, void* value) {
   return with_pool(handle, [&](MemoryPool& pool) {
     const std::map<cudaMemPoolAttr, std::uint64_t> known = {
@@ -142,14 +157,17 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPo
     if (find_stream(stream) == nullptr) return cudaErrorInvalidResourceHandle;
     *pointer = nullptr;
     if (bytes == 0) return cudaSuccess;
-    const auto block = bytes <= claimable_memory(pool.device)
-                           ? allocate(Kind::device, bytes, pool.device)
-                           : nullptr;
+    if (pool.on_host && faults().host_pool_fails) return cudaErrorInvalidValue;
+    const auto block =
+        bytes <= claimable_memory(pool.device)
+            ? allocate(pool.on_host ? Kind::pinned : Kind::device, bytes, pool.device)
+            : nullptr;
     if (!block) return cudaErrorMemoryAllocation;
-    spend(reuse_seconds + claim_memory(pool.device, bytes));
+    spend(reuse_seconds + (pool.on_host ? 0 : claim_memory(pool.device, bytes)));
     pool.used += bytes;
     if (pool.used > pool.reserved) {
-      spend(growth_seconds * faults().slow_pool_growth);
+      spend(pool.on_host ? host_growth_seconds * faults().slow_pinning
+                         : growth_seconds * faults().slow_pool_growth);
       pool.reserved = (pool.used + growth_step - 1) / growth_step * growth_step;
     }
     lasting<MemoryPools>().lenders[block->address] = &pool;
@@ -168,11 +186,12 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
     Stream* stream = find_stream(handle);
     if (stream == nullptr) return cudaErrorInvalidResourceHandle;
     if (pointer == nullptr) return cudaSuccess;
-    const auto block = allocation_at(pointer, Kind::device);
+    const bool lent = lasting<MemoryPools>().lenders.contains(pointer);
+    const auto block = lent ? span_of(pointer, 1).owner : allocation_at(pointer, Kind::device);
     if (!block) return cudaErrorInvalidValue;
     spend(reuse_seconds);
     const Ticket ticket = enqueue(*stream, {.run = [block] {
-      return_memory(block->device, block->bytes);
+      if (block->kind == Kind::device) return_memory(block->device, block->bytes);
       release(*block);
       return 0.0;
     }});

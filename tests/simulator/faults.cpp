@@ -40,6 +40,12 @@ constexpr Factor factors[] = {
     {"slow-wake", &Faults::slow_wake, 30},
     {"slow-translation", &Faults::slow_translation, 4},
     {"slow-pool-growth", &Faults::slow_pool_growth, 2},
+    {"slow-batch", &Faults::slow_batch, 2},
+    {"slow-engine", &Faults::slow_engine, 2},
+    {"slow-preferred", &Faults::slow_preferred, 2},
+    {"slow-graph", &Faults::slow_graph, 2},
+    {"slow-within", &Faults::slow_within, 2},
+    {"slow-threads", &Faults::slow_threads, 2},
     {"busy-host", &Faults::busy_host, 2},
     {"noisy", &Faults::noise, 0.1},
 };
@@ -82,6 +88,15 @@ constexpr Switch switches[] = {
     {"no-nvml", &Faults::no_nvml},
     {"managed-refused", &Faults::managed_refused},
     {"register-fails", &Faults::register_fails},
+    {"discard-ignored", &Faults::discard_ignored},
+    {"batch-refused", &Faults::batch_refused},
+    {"graph-short", &Faults::graph_short},
+    {"host-pool-fails", &Faults::host_pool_fails},
+    {"system-stays", &Faults::system_stays},
+    {"launch-walks", &Faults::launch_walks},
+    {"pins-kept", &Faults::pins_kept},
+    {"clock-change", &Faults::clock_change},
+    {"hardware-slowdown", &Faults::hardware_slowdown},
     {"hang", &Faults::hang},
 };
 

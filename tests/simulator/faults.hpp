@@ -20,6 +20,12 @@ struct Faults {
   double slow_wake = 1;
   double slow_translation = 1;
   double slow_pool_growth = 1;
+  double slow_batch = 1;
+  double slow_engine = 1;
+  double slow_preferred = 1;
+  double slow_graph = 1;
+  double slow_within = 1;
+  double slow_threads = 1;
   double busy_host = 1;
   double noise = 0.003;
 
@@ -60,6 +66,15 @@ struct Faults {
   bool no_nvml = false;
   bool managed_refused = false;
   bool register_fails = false;
+  bool discard_ignored = false;
+  bool batch_refused = false;
+  bool graph_short = false;
+  bool host_pool_fails = false;
+  bool system_stays = false;
+  bool launch_walks = false;
+  bool pins_kept = false;
+  bool clock_change = false;
+  bool hardware_slowdown = false;
   bool hang = false;
 };
 

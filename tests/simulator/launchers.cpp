@@ -46,6 +46,15 @@ Argument writes(const Value* values, std::size_t count) {
   return {values, count * sizeof(Value), true};
 }
 
+// What a launch would cost if it looked at every managed page.
+double walk_seconds() {
+  double seconds = 0;
+  for (const auto& [address, allocation] : allocations()) {
+    if (allocation->migrates()) seconds += static_cast<double>(allocation->chunks.size()) * 2e-6;
+  }
+  return seconds;
+}
+
 double execute(const Stream& stream, const Body& body) {
   static unsigned kernels_run = 0;
   KernelRun run(stream.device);
@@ -79,6 +88,7 @@ cudaError_t launch(cudaStream_t handle, Work work, std::initializer_list<Argumen
     }
     if (unregistered) trace::call("kernel-on-unregistered-memory");
     spend(launch_seconds * faults().slow_launch);
+    if (faults().launch_walks) spend(walk_seconds());
     work.kernel = true;
     work.latency = launch_latency * faults().slow_launch;
     work.run = [stream, body] { return execute(*stream, body); };

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 
 namespace umgate::simulator {
@@ -57,6 +58,8 @@ struct Machine {
   double prefetch_in = 0.3e-6;
   double prefetch_out = 3.65e-6;
 
+  /// The branch of the kernel module, such as 580.
+  long branch() const { return std::strtol(driver_release.c_str(), nullptr, 10); }
   bool concurrent() const { return paradigm >= Paradigm::managed_only; }
   bool has_gpu(int device) const { return device >= 0 && device < gpus; }
 };

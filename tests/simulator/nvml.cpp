@@ -112,7 +112,10 @@ Status mig_mode(Handle device, unsigned* current, unsigned* pending) {
 
 Status clock_reasons(Handle device, std::uint64_t* reasons) {
   return checked(device != nullptr && reasons != nullptr, [&] {
-    *reasons = (context(device->cuda_ordinal).exists ? 0 : idle) |
+    static unsigned asked = 0;
+    const bool slowed = faults().hardware_slowdown || (faults().clock_change && ++asked == 1);
+    *reasons = (slowed ? hardware_slowdown : 0) |
+               (context(device->cuda_ordinal).exists ? 0 : idle) |
                (faults().throttle ? software_thermal : 0) | (faults().power_cap ? power_cap : 0);
     return success;
   });

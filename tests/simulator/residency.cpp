@@ -75,12 +75,21 @@ bool advised_to_map(const Chunk& chunk, Processor who) {
 bool stays_remote(const Allocation& allocation, const Chunk& chunk, Processor who) {
   if (under_ats(allocation)) return true;
   if (who != host && chunk.on(host) && faults().force_sysmem) return true;
+  if (who != host && chunk.on(host) && chunk.thrashing.pinned()) return true;
   if (heeded(chunk).read_mostly) return false;
   if (who == host) return machine().paradigm == Paradigm::ats && advised_to_map(chunk, host);
   // A mapping outlives the advice that made it (uvm_va_range.c, uvm_va_range_unset_accessed_by),
   // and ends only when the pages move (uvm_va_block.c, uvm_va_block_make_resident_copy).
   if ((chunk.mapped & only(who)) != 0) return true;
   return heeded(chunk).preferred == chunk.home() || advised_to_map(chunk, who);
+}
+
+// From R590 a fault that goes against the preferred location is not widened (uvm_perf_prefetch.c,
+// should_apply_prefetch_logic). The GPU's faults come in batches, and the host's one at a time.
+double faults_to_fetch(const Allocation& allocation, std::size_t index, Processor who) {
+  const bool against = heeded(allocation.chunks[index]).preferred > host && who == host;
+  if (!against) return 1;
+  return (machine().branch() >= 590 ? pages_in(allocation, index) : 1) * faults().slow_preferred;
 }
 
 Outcome serve(Allocation& allocation, std::size_t index, Processor who, bool write) {
@@ -94,8 +103,13 @@ Outcome serve(Allocation& allocation, std::size_t index, Processor who, bool wri
     return {place, seconds};
   }
   if (!chunk.on(who) && !stays_remote(allocation, chunk, who)) {
+    if (!duplicates(chunk)) {
+      seconds = chunk.thrashing.throttle(who);
+      chunk.thrashing.note_migration(host_time() + seconds);
+    }
+    seconds += service * faults_to_fetch(allocation, index, who);
     const bool keep_source = duplicates(chunk) && !write;
-    return {who, service + migrate(allocation, index, who, keep_source, trace::Cause::fault)};
+    return {who, seconds + migrate(allocation, index, who, keep_source, trace::Cause::fault)};
   }
   const Processor place = chunk.on(who) ? who : chunk.home();
   if (write && chunk.duplicated()) {
@@ -127,6 +141,7 @@ double prefetch_chunk(Allocation& allocation, std::size_t index, Processor to) {
   Chunk& chunk = allocation.chunks[index];
   mark_used(chunk);
   if (chunk.on(to)) return visit_seconds;
+  chunk.thrashing = {};
   if (chunk.copies == 0) return machine().prefetch_in + set_copies(allocation, index, only(to));
   const double mapping = to == host ? machine().prefetch_out : machine().prefetch_in;
   return mapping + migrate(allocation, index, to, duplicates(chunk), trace::Cause::prefetch);
@@ -160,7 +175,7 @@ Outcome touch(Allocation& allocation, std::size_t index, Processor who, bool wri
 
 double prefetch(const Span& span, Processor to) {
   trace::touched(*span.owner);
-  if (faults().prefetch_ignored) return 0;
+  if (faults().prefetch_ignored || (faults().system_stays && span.is(Kind::system))) return 0;
   double seconds = 0;
   for (std::size_t index = span.first_chunk(); index < span.end_chunk(); ++index) {
     seconds += prefetch_chunk(*span.owner, index, machine().integrated ? host : to);
@@ -172,6 +187,7 @@ double prefetch(const Span& span, Processor to) {
 double discard(const Span& span) {
   Allocation& allocation = *span.owner;
   trace::touched(allocation);
+  if (faults().discard_ignored) return 0;
   std::memset(span.backing(), 0xDD, span.bytes);
   double seconds = 0;
   for (std::size_t index = span.first_chunk(); index < span.end_chunk(); ++index) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "allocations.hpp"
 #include "cuda/platform.hpp"
 #include "diagnostics.hpp"
 #include "faults.hpp"
@@ -55,6 +56,9 @@ Files all_files() {
        wsl ? "6.6.87.2-microsoft-standard-WSL2\n" : "6.8.0-60-generic\n"},
       {"/sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n"},
   };
+  files["/proc/vmstat"] = "nr_foll_pin_acquired " +
+                          std::to_string(100 + kept_pins() / static_cast<unsigned>(getpagesize())) +
+                          "\nnr_foll_pin_released 100\n";
   std::array<char, 256> real_host{};
   gethostname(real_host.data(), real_host.size() - 1);
   files["/proc/sys/kernel/hostname"] = setting("UMGATE_SIM_HOST", real_host.data()) + '\n';

@@ -17,10 +17,10 @@ def thresholds(tmp_path_factory: pytest.TempPathFactory) -> object:
 
 def test_a_new_driver_that_changes_nothing_is_green(box: Sandbox, thresholds: object) -> None:
     gate_tree(box, *SCENARIOS)
-    variables = {"sim_driver": "590.1", "sim_seed": "another", "require": "calibration"}
+    variables = {"sim_driver": "580.200", "sim_seed": "another", "require": "calibration"}
     done, _ = ctest(box, thresholds=thresholds, strict=1, **variables, **SETTINGS)
     assert done.code == 0, done.out
-    assert "calibrated on driver 580.173.02, now on 590.1" in done.out
+    assert "calibrated on driver 580.173.02, now on 580.200" in done.out
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,7 @@ def test_a_new_driver_that_changes_nothing_is_green(box: Sandbox, thresholds: ob
         ("slow-prefetch", "migration"),
         ("slow-link", "link"),
         ("slow-gpu", "gpu"),
+        ("slow-within", "copying"),
         ("slow-all", "everything"),
         ("slow-staging:2,slow-fault", "staging faults"),
         ("slow-link:1.3,slow-peer", "link"),

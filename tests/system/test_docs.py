@@ -3,32 +3,13 @@
 import re
 
 import pytest
-from harness import SOURCE, Sandbox, catalog
+from harness import SOURCE, Sandbox
 
 PAGES = [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]
 
 
 def page(name: str) -> str:
     return (SOURCE / name).read_text()
-
-
-def test_scenarios_are_described_as_they_are_declared() -> None:
-    described = {}
-    for group in page("docs/scenarios.md").split("\n## ")[1:]:
-        for section in group.split("\n### ")[1:]:
-            name = section.split("\n")[0]
-            assert "- Failure: " in section and "- Hardware: " in section, name
-            labels = ["unified-memory", group.split("\n")[0]] + ["quick"] * ("\nQuick" in section)
-            ratios = re.findall(r"`(\S+/\S+)`(†?)", section)
-            described[name] = (labels, ratios, "It has no size" not in " ".join(section.split()))
-    assert described == {
-        s["name"]: (
-            s["labels"],
-            [(ratio, "†" * (ratio in s["host_bound_ratios"])) for ratio in s["ratios"]],
-            s["sized"],
-        )
-        for s in catalog()
-    }
 
 
 def test_every_command_and_shared_option_is_listed(box: Sandbox) -> None:

@@ -30,6 +30,9 @@ UNMET = {
 # A vGPU has no memory pools either, which no need declares.
 OTHER_SKIPS = {("no-managed", "memory-pool"): "memoryPoolsSupported is 0"}
 
+# Every managed scenario has a limit, except where docs/scenarios.md says why it cannot.
+NO_LIMIT = {("gh200", "accessed-by")}
+
 
 def assert_as_needs_say(report: Any, machine: str) -> None:
     unmet = UNMET[machine]
@@ -42,8 +45,10 @@ def assert_as_needs_say(report: Any, machine: str) -> None:
         if reasons:
             assert outcome["verdict"] == "skipped", outcome
             assert reasons[0] in outcome["reason"]
-        else:
+        elif "transfer" in scenario["labels"] or (machine, scenario["name"]) in NO_LIMIT:
             assert outcome["verdict"] in ("pass", "reported"), outcome
+        else:
+            assert outcome["verdict"] == "pass", outcome
 
 
 @pytest.mark.parametrize("machine", UNMET)
@@ -108,3 +113,32 @@ def test_what_nvml_cannot_tell_is_unknown(box: Sandbox) -> None:
     assert run.json["runs"][0]["environment"]["link.under_load"] == "unknown"
     assert "other processes on the GPU: unknown" in run.scenario("link")["notes"]
     assert run.ratio("pinned-in/link-floor")["verdict"] == "not measured"
+
+
+def test_a_module_that_cannot_discard_is_a_skip(box: Sandbox) -> None:
+    driver = {"sim_driver": "570.172.08", "sim_library": "580.95.05"}
+    run = box.sim("run", "discard", "--format", "json", size="64KiB", **driver)
+    assert (run.code, "580.65" in run.scenario("discard")["reason"]) == (77, True)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "fault", "ratio"),
+    [
+        ("copies", "batch-refused", "batch-in/pieces-in"),
+        ("memory-pool", "host-pool-fails", "host-pool-warm/pool-warm"),
+    ],
+)
+def test_a_call_that_is_missing_is_red_only_if_it_was_calibrated(
+    box: Sandbox, scenario: str, fault: str, ratio: str
+) -> None:
+    run = box.sim("run", scenario, "--format", "json", size="64KiB", sim_fault=fault)
+    assert (run.code, run.ratio(ratio)["verdict"]) == (0, "not measured")
+    words = ("--scenarios", scenario, "--runs", 1, "--output", "c.toml")
+    assert box.sim("calibrate", *words, size="64KiB").code == 0
+    assert box.sim("run", scenario, size="64KiB", thresholds="c.toml", sim_fault=fault).code == 1
+
+
+@pytest.mark.parametrize(("fault", "seen"), [("clock-change", 0), ("hardware-slowdown", 1)])
+def test_a_hardware_slowdown_disturbs_only_if_it_lasts(box: Sandbox, fault: str, seen: int) -> None:
+    run = box.sim("run", "link", "--format", "json", size="64KiB", sim_fault=fault)
+    assert run.scenario("link")["disturbances"] == ["hardware slowdown"] * seen

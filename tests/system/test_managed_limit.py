@@ -50,11 +50,16 @@ def test_the_flag_reaches_the_measuring_process(box: Sandbox) -> None:
 
 
 def test_the_trace_would_show_every_kind_of_call(box: Sandbox) -> None:
-    box.sim("run", "accessed-by", "system-allocated", sim_trace="trace", **PERMISSIVE)
+    box.sim("run", "accessed-by", "system-allocated", "discard", sim_trace="trace", **PERMISSIVE)
     box.sim("run", "round-trip", sim="wsl2", sim_trace="trace", **PERMISSIVE)
     seen = " ".join(managed_calls(box))
-    for call in ("MallocManaged", "Prefetch", "Advise", "Attach", "RangeGet", "unregistered"):
-        assert call in seen
+    # Each hint that the product's source can make, so that a new one cannot go untraced.
+    source = "".join(path.read_text() for path in (SOURCE / "bench").rglob("*.cpp"))
+    hints = set(re.findall(r"\b(cuda\w*(?:Prefetch|Advise|Discard|Attach|MemRange)\w*)\(", source))
+    assert {"cudaMemPrefetchBatchAsync", "cudaMemDiscardAndPrefetchBatchAsync"} < hints
+    assert [
+        call for call in (*hints, "cudaMallocManaged", "unregistered") if call not in seen
+    ] == []
 
 
 def test_a_limit_skips_what_would_exceed_it(box: Sandbox) -> None:
@@ -72,5 +77,5 @@ def test_a_limit_that_cannot_be_read_runs_nothing(box: Sandbox, limit: str) -> N
 
 def test_one_function_allocates_managed_memory() -> None:
     sources = [p for folder in ("bench", "kernels") for p in (SOURCE / folder).rglob("*.*")]
-    pattern = re.compile(r"MallocManaged\(|MemAllocManaged\(|__managed_[_]")
+    pattern = re.compile(r"MallocManaged\(|MemAllocManaged\(|AllocationTypeManaged|__managed_[_]")
     assert [p.name for p in sources for _ in pattern.findall(p.read_text())] == ["allocate.cpp"]

@@ -43,7 +43,10 @@ def test_what_never_migrated_does_not_satisfy_require_managed(box: Sandbox, mach
 def test_an_older_calibration_of_what_never_migrated_is_no_loss(box: Sandbox) -> None:
     box.sim("run", "cold", "resident", size="64KiB")
     assert box.sim("calibrate", box.latest, "--output", "c.toml").code == 0
-    text = (box.folder / "c.toml").read_text()
+    # Without its UUID and its model, it stands in for a calibration of the other GPU.
+    lines = (box.folder / "c.toml").read_text().splitlines(keepends=True)
+    text = "".join(line for line in lines if not line.startswith(("uuid =", "gpus =")))
+    box.write("c.toml", text)
     integrated = box.write("integrated-c.toml", text.replace('"discrete"', '"integrated"'))
     assert box.sim("run", "cold", sim="gb10", size="64KiB").code == 77
     lost = "no longer measured"

@@ -170,6 +170,8 @@ def test_calls_add_up_to_one_suite(box: Sandbox, tree: Path) -> None:
 
     run = ctest(box, "-L", "b")
     assert "umgate.pageable (Failed)" in run.out
+    # The project pasted nothing, and the summary still follows the tests.
+    assert (box.folder / "the build/sub/out/latest/summary.txt").read_text() in run.out
     assert "sub/tight.toml:4" in run.out
     assert (box.folder / "the build/sub/out/latest/cold.json").exists()
     # The second call's file has not taken the shipped bounds from the first call's tests.

@@ -33,6 +33,7 @@ ARMS: dict[str, tuple[Amounts, Amounts]] = {
     "prefetch-in": PREFETCH_IN,
     "prefetch-out": ({"gpu": 1}, {"prefetched_out": 1}),
     "prefetch-all": ({"host": 3}, {"prefetched_in": 3}),
+    "prefetch-batch": ({"host": 3}, {"prefetched_in": 3}),
     "preferred-gpu": COLD,
     "preferred-host": ({"host": 3}, REMOTE),
     "partial": ({"gpu": 2, "host": 1}, {"faulted_in": 1}),
@@ -43,11 +44,14 @@ ARMS: dict[str, tuple[Amounts, Amounts]] = {
     "gpu-born": RESIDENT,
     "read-faulting": ({"gpu": 1}, {"faulted_out": 1}),
     "read-prefetched": ({"gpu": 1}, {"prefetched_out": 1}),
+    "read-preferred": ({"gpu": 1}, {"faulted_out": 1}),
+    "read-unadvised": ({"gpu": 1}, {"faulted_out": 1}),
     "read-few": ({"gpu": 1}, {"faulted_out": 2 * CHUNK}),
     "chase-cold": ({"host": 16}, {"faulted_in": 32 * CHUNK}),
     "chase-resident": ({"gpu": 16}, {}),
     "turns-shared": ({"host": 1}, {"faulted_in": 2, "faulted_out": 1}),
     "turns-apart": ({"gpu": 1, "host": 1}, {}),
+    "rally-pinned": ({}, {"remote_read": 64 * 32 / BUFFER, "remote_written": 64 * 32 / BUFFER}),
     "reads-migrating": ({"host": 1}, {"faulted_in": 1, "faulted_out": 1}),
     "reads-duplicated": ({"duplicated": 1}, {}),
     # These use half of one of the driver's 2 MiB blocks.
@@ -104,6 +108,20 @@ ARMS: dict[str, tuple[Amounts, Amounts]] = {
     "chase-spread": ({}, {"remote_read": 1024 * 32 / BUFFER}),
     "chase-dense": ({}, {"remote_read": 1024 * 32 / BUFFER}),
     "chase-device": NOTHING,
+    "pieces-in": COPY_IN,
+    "batch-in": COPY_IN,
+    "graph-in": COPY_IN,
+    "pieces-within": NOTHING,
+    "batch-within": NOTHING,
+    "graph-within": NOTHING,
+    "copy-within": NOTHING,
+    "engine-within": NOTHING,
+    "one-thread": COPY_IN,
+    "four-threads": COPY_IN,
+    "host-pool-warm": NOTHING,
+    "host-pool-released": NOTHING,
+    "device-attribute": NOTHING,
+    "pageable-attribute": NOTHING,
     "pool-warm": NOTHING,
     "pool-released": NOTHING,
     "device-malloc": NOTHING,
@@ -119,7 +137,8 @@ ARMS: dict[str, tuple[Amounts, Amounts]] = {
     "both-migrating": ({"gpu": 1}, {"faulted_peer": 2}),
     "both-duplicated": ({"duplicated": 1}, {}),
 }
-CONSTANTS = {"dram-floor", "link-floor"}
+# Two are not timed. How often the rally's page moves depends on timing, so it has a test below.
+LEFT_OUT = {"dram-floor", "link-floor", "rally-managed"}
 
 
 def ranges(box: Sandbox, scenario: str, machine: str, *words: str) -> list[Any]:
@@ -136,7 +155,7 @@ def in_buffers(amounts: dict[str, int]) -> Amounts:
 def test_every_sample_starts_and_moves_as_its_name_says(box: Sandbox, scenario: Any) -> None:
     machine = "dual-gpu" if "multi-gpu" in scenario["labels"] else "t4"
     samples = ranges(box, scenario["name"], machine, "--allow-oversubscription")
-    for arm in set(scenario["arms"]) - CONSTANTS:
+    for arm in set(scenario["arms"]) - LEFT_OUT:
         own = [line for line in samples if line["range"] == f"{scenario['name']}:{arm}"]
         # Ten rounds and the warm-up.
         assert len(own) >= 11, arm
@@ -165,6 +184,17 @@ def test_an_arm_that_cannot_start_as_it_must_is_an_error(
     assert (run.code, complaint in run.words) == (3, True), run.text
 
 
+@pytest.mark.parametrize("driver", ["580.142", "590.48.01"])
+def test_a_rally_outlasts_thrash_protection(box: Sandbox, driver: str) -> None:
+    box.sim("run", "ping-pong", size="64KiB", sim_driver=driver, sim_trace="trace")
+    lines = read_trace(box.folder / "trace")
+    rallies = [line["moved"] for line in lines if line.get("range") == "ping-pong:rally-managed"]
+    assert len(rallies) >= 11
+    for moved in rallies:
+        # The page migrates at first. Once it is pinned on the host, the GPU reads it there.
+        assert (moved["faulted_in"] > 3 * 65536, moved["remote_read"] > 0) == (True, True), moved
+
+
 def test_short_work_is_held_but_no_prefetch_and_no_first_launch(box: Sandbox) -> None:
     samples = ranges(box, "prefetch-bandwidth", "t4")
 
@@ -182,3 +212,15 @@ def test_a_limited_platform_moves_touched_pages_at_the_launch(box: Sandbox) -> N
     assert moved["launch-4096-touched"] == {4096 * 4096}
     assert moved["launch-64-touched"] == {64 * 4096}
     assert moved["launch-4096-idle"] == moved["launch"] == {0}
+
+
+def test_only_the_rally_meets_the_thrash_window_that_r590_adapts(box: Sandbox) -> None:
+    old, new = (
+        box.sim("run", "ping-pong", "--format", "json", size=SMALL, sim_driver=driver)
+        for driver in ("580.142", "590.48.01")
+    )
+    moved = [
+        abs(new.ratio(name)["value"] / old.ratio(name)["value"] - 1) > 0.03
+        for name in ("turns-shared/turns-apart", "rally-managed/rally-pinned")
+    ]
+    assert moved == [False, True]

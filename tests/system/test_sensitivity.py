@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import Sandbox, catalog, shipped_files
+from harness import SMALL, Sandbox, catalog, shipped_bounds_at, shipped_files
 
 # Scenario, machine, fault, and the ratios that it must turn red under the shipped bounds.
 RED = [
@@ -54,9 +54,36 @@ RED = [
     ("pointer-kinds", "h100", "slow-pointer-query:10", "pinned-query/device-query"),
 ]
 
+# The same, for limits that are wide enough to hold at a size that is quick to simulate.
+RED_AT_ANY_SIZE = [
+    ("pointer-kinds", "h100", "slow-pointer-query:20", "pageable-attribute/device-attribute"),
+    ("memory-pool", "t4", "pool-uncached", "host-pool-warm/pool-warm"),
+    ("copies", "h100", "slow-wake:30", "pieces-in/pinned-in"),
+    (
+        "copies",
+        "h100",
+        "slow-batch:20,slow-graph:50,slow-threads:200",
+        "batch-in/pieces-in batch-within/pieces-in graph-in/pieces-in graph-within/pieces-in "
+        "four-threads/one-thread",
+    ),
+    ("copies", "h100", "slow-within:5000", "pieces-within/pieces-in copy-within/explicit"),
+    ("busy-stream", "t4", "no-overlap", "prefetch-behind/prefetch-beside"),
+    ("discard", "t4", "discard-ignored", "output-prefetched/output-discarded"),
+    ("discard", "t4", "slow-batch:10000", "prefetch-batch/prefetch-all"),
+    ("ping-pong", "t4", "slow-fault:300", "rally-managed/rally-pinned"),
+    ("read-back", "t4", "slow-preferred:1000", "read-preferred/read-unadvised"),
+    ("launch-overhead", "t4", "launch-walks", "launch-4096-idle/launch"),
+    ("round-trip", "t4", "slow-fault:50", "trip-managed/trip-explicit"),
+    ("round-trip", "t4", "slow-prefetch:200", "trip-hinted/trip-explicit"),
+    ("system-allocated", "t4", "system-stays", "malloc-cold/malloc-prefetched"),
+    ("system-allocated", "gh200", "system-stays,slow-remote:40", "malloc-prefetched/prefetched"),
+    ("oversubscription", "t4", "force-sysmem", "sweep-evicting/sweep-fitting"),
+    ("peer-access", "dual-gpu", "slow-peer:30", "peer-copy/staged-copy"),
+    ("peer-migration", "dual-gpu", "slow-fault:300", "peer-faults/peer-prefetch"),
+]
+
 # Losses that no shipped bound sees: red once they are calibrated.
 CALIBRATED = [
-    ("busy-stream", "t4", "no-overlap", "prefetch-behind/prefetch-beside"),
     ("ping-pong", "t4", "slow-fault:2", "turns-shared/turns-apart"),
     ("launch-overhead", "t4", "slow-launch:2", "stores-4096/launch"),
     ("round-trip", "t4", "slow-fault:2", "trip-managed/trip-explicit"),
@@ -65,6 +92,7 @@ CALIBRATED = [
     ("oversubscription", "t4", "slow-fault:1.3", "sweep-evicting/sweep-fitting"),
     ("latency", "t4", "slow-wake:2", "small-in/chase-device small-out/chase-device"),
     ("memory-pool", "t4", "slow-pool-growth:1.3", "pool-released/device-malloc"),
+    ("memory-pool", "t4", "slow-pinning:3", "host-pool-released/device-malloc"),
     ("peer-access", "dual-gpu", "slow-peer:1.3", "peer-copy/staged-copy chase-peer/chase-local"),
     ("peer-migration", "dual-gpu", "advice-ignored", "both-migrating/both-duplicated"),
 ]
@@ -85,6 +113,15 @@ def test_a_shipped_bound_goes_red(
     assert_red(box, scenario, fault, ratios, sim=machine, max_time=0)
 
 
+@pytest.mark.parametrize(("scenario", "machine", "fault", "ratios"), RED_AT_ANY_SIZE)
+def test_a_wide_limit_goes_red(
+    box: Sandbox, scenario: str, machine: str, fault: str, ratios: str
+) -> None:
+    # test_machines.py shows that the same limits pass without the fault.
+    small = {"size": SMALL, "thresholds": shipped_bounds_at(box, SMALL), "max_time": 0}
+    assert_red(box, scenario, fault, ratios, sim=machine, allow_oversubscription=1, **small)
+
+
 @pytest.mark.parametrize(("scenario", "machine", "fault", "ratios"), CALIBRATED)
 def test_a_calibrated_bound_goes_red(
     box: Sandbox, scenario: str, machine: str, fault: str, ratios: str
@@ -97,10 +134,11 @@ def test_a_calibrated_bound_goes_red(
 
 
 def test_the_tables_leave_nothing_out() -> None:
-    assert {case[0] for case in RED + CALIBRATED} == {s["name"] for s in catalog() if s["arms"]}
+    red = RED + RED_AT_ANY_SIZE
+    assert {case[0] for case in red} == {s["name"] for s in catalog() if s["arms"]}
     shipped = "".join(path.read_text() for path in shipped_files())
     bounded = set(re.findall(r'^"(\S+)" =', shipped, re.MULTILINE))
-    assert bounded == {ratio for case in RED for ratio in case[3].split()}
+    assert bounded == {ratio for case in red for ratio in case[3].split()}
 
 
 @pytest.mark.parametrize("scenario", [s["name"] for s in catalog()])

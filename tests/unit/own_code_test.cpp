@@ -69,6 +69,24 @@ class OwnCode : public testing::Test {
   void* memory = nullptr;
 };
 
+TEST_F(OwnCode, ABufferThatWasALocalVariableIsAnError) {
+  Declaration scenario;
+  scenario.arms = {{"own"}};
+  scenario.checks_buffers = true;
+  const auto set_up = [&] { const Sampler sampler(scenario, device, {}, true); };
+  scenario.body = [](Arms& arms) {
+    Buffer local(arms.device(), Memory::device);
+    arms.add("own").time([&] { local.fill_on_gpu(Pattern::a); });
+  };
+  EXPECT_SAYS(complaint_of(set_up), "before arm 'own' is gone");
+  scenario.body = [](Arms& arms) {
+    Buffer(arms.device(), Memory::device).fill(Pattern::a);
+    auto& owned = arms.own<Buffer>(Memory::device);
+    arms.add("own").time([&] { owned.fill_on_gpu(Pattern::a); });
+  };
+  EXPECT_EQ(complaint_of(set_up), "no complaint");
+}
+
 TEST_F(OwnCode, AnArmIsTimedOnAnAdoptedStream) {
   for (cudaStream_t handle : foreign_streams()) {
     {

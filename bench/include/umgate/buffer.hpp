@@ -44,6 +44,9 @@ struct Pass {
 /// Throws Skip unless the host is known to have this many bytes to spare.
 void require_host_memory(std::size_t bytes);
 
+/// The bytes that the kernel counts as pinned for all processes together, if it says.
+std::optional<double> pinned_host_memory();
+
 namespace detail {
 using Allocation = std::unique_ptr<void, std::function<void(void*)>>;
 }
@@ -62,6 +65,8 @@ class UntypedBuffer {
   /// Queues a prefetch, and no more.
   void prefetch(Place place) { prefetch(place, device_->stream()); }
   void prefetch(Place place, const Stream& stream);
+  /// Queues one call that prefetches all of them, on the first one's device. It needs CUDA 13.
+  static void prefetch_batch(const std::vector<UntypedBuffer*>& buffers, Place place);
   /// Queues a prefetch that gives up the contents. It needs CUDA 13, and a view must cover whole
   /// pages.
   void discard_and_prefetch(Place place);

@@ -22,6 +22,10 @@ inline void check(cudaError_t status, std::string_view what) {
   if (status != cudaSuccess) throw CudaError(status, what);
 }
 
+/// The same for a call that a working machine may lack, which throws Skip. A newer library offers
+/// some calls on a kernel module that is too old for them.
+void check_supported(cudaError_t status, std::string_view what);
+
 namespace detail {
 struct DestroyHandle {
   void operator()(cudaStream_t stream) const noexcept;

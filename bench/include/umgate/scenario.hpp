@@ -32,15 +32,14 @@ enum class Part {
   peer,        ///< Traffic between two GPUs.
   latency,     ///< Single round trips between the GPU and the host.
   allocation,  ///< Getting and freeing memory.
+  copying,     ///< Copies whose method the driver chooses: small, batched, or within the GPU.
 };
 
-/// The parts of a ratio's two arms, written like the ratio: `Part::faults / Part::link`.
+/// The parts of a ratio's two arms, in its order: `{Part::faults, Part::link}`.
 struct Parts {
   Part numerator = Part::other;
   Part denominator = Part::other;
 };
-
-constexpr Parts operator/(Part numerator, Part denominator) { return {numerator, denominator}; }
 
 /// How far a calibrated ratio may move at least, whatever its parts: `Margin{0.10}` is 10%. It is
 /// for ratios that drift with the host, so `--host-tolerance` scales it.
@@ -112,6 +111,7 @@ struct Declaration {
   /// Whether a buffer that outlives an `add` must outlive the body too. It is set where a ratio
   /// declares an arm, since a scenario written for an earlier release may rightly have such a one.
   bool checks_buffers = false;
+  std::string method = {};
 };
 
 /// Builds a declaration. Mistakes in it are reported when the program starts.
@@ -125,6 +125,8 @@ class Scenario {
 
   /// One sentence for `umgate list`.
   Scenario& about(std::string text);
+  /// The calls that the arms time, for `umgate explain` and for whoever reads a bug report.
+  Scenario& method(std::string text);
   /// The test's label besides `unified-memory`.
   Scenario& group(std::string label);
   /// Adds the label `quick`.

@@ -58,7 +58,10 @@ PartMeaning meaning_of(Part part) {
        {"single round trips between the GPU and the host",
         "PCIe power management (ASPM), the IOMMU's mode and the NUMA node"}},
       {Part::allocation,
-       {"getting and freeing memory", "the driver, and what else holds memory on the GPU"}}};
+       {"getting and freeing memory", "the driver, and what else holds memory on the GPU"}},
+      {Part::copying,
+       {"copies whose method the driver chooses: small, batched, or within the GPU",
+        "the release of libcuda, the host's CPU, the link and the GPU's clocks"}}};
   const auto found = meanings.find(part);
   if (found != meanings.end()) return found->second;
   return {"work of no declared kind", "its own code, and whatever that uses"};
@@ -99,6 +102,7 @@ std::vector<std::string> scenario_lines(const Declaration& scenario) {
   std::vector<std::string> lines = {fmt::format("{} is a scenario, which CTest runs as umgate.{}.",
                                                 scenario.name, scenario.name)};
   if (!scenario.about.empty()) lines.push_back(scenario.about + '.');
+  if (!scenario.method.empty()) lines.push_back(scenario.method + '.');
   std::vector<std::string> needs;
   std::vector<std::string> ratios;
   for (const Need need : scenario.needs) add_once(needs, std::string(name_of(need)));
