@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "model/catalog.hpp"
 #include "report/labels.hpp"
 #include "report/next_steps.hpp"
 #include "report/problems.hpp"
@@ -32,6 +33,11 @@ bool migrates(const JudgedRatio& ratio) {
       });
 }
 
+// Beside a failure, what was merely inconclusive would only distract whoever reads the tracker.
+bool worth_reporting(Verdict verdict, Verdict overall) {
+  return needs_attention(verdict) && (verdict != Verdict::inconclusive || verdict == overall);
+}
+
 // The suspects of the gravest problems come first.
 Section reproduction(const JudgedRun& run, std::vector<Suspect> suspects,
                      const std::vector<Problem>& problems, const View& view) {
@@ -52,8 +58,18 @@ Section reproduction(const JudgedRun& run, std::vector<Suspect> suspects,
     profile.insert(profile.end(), rerun.begin(), rerun.end());
     // Tracing slows the work, and a gate that waits for that to pass would only fill the profile.
     profile.emplace_back("--patience 0");
+    if (const Declaration* known = find_scenario(catalog(), suspect.scenario)) {
+      const std::string& text = known->method.empty() ? known->about : known->method;
+      if (!text.empty()) section.items.push_back({known->name + ": " + text + '.'});
+    }
     section.items.push_back({"Run " + suspect.scenario + " alone", {}, rerun});
     section.items.push_back({"Profile it with Nsight Systems", {}, std::move(profile)});
+  }
+  if (const std::string driver = driver_name(run.facts);
+      !section.empty() && driver != stated(run.facts, fact::driver)) {
+    section.items.push_back({"The driver was " + driver +
+                             ", which is not that module's own library. To load such a library, "
+                             "put its folder first on LD_LIBRARY_PATH."});
   }
   return section;
 }
@@ -64,8 +80,9 @@ Section environment_section(const Facts& before, const Facts& after) {
   if (before.empty()) table.headings = {"fact", "value"};
   for (const auto& [key, value] : after) {
     const std::string was = stated(before, key);
-    // The module has dozens of parameters, which matter only if they moved.
-    if (key.starts_with("uvm.") && (before.empty() || was == value)) continue;
+    // The modules have dozens of parameters, which matter only if they moved.
+    const bool parameter = key.starts_with("uvm.") || key.starts_with(fact::module_parameter);
+    if (parameter && (was == unknown || was == value)) continue;
     table.rows.push_back({{key, value}});
     if (!before.empty()) table.rows.back().cells = {key, was, was == value ? "the same" : value};
   }
@@ -73,8 +90,11 @@ Section environment_section(const Facts& before, const Facts& after) {
 }
 
 // The advice to accept a loss is for the operator, and not for whoever reads the tracker.
-Document bug_document(Document document, const std::vector<Problem>& problems,
+Document bug_document(Document document, std::vector<Problem> problems,
                       const std::vector<Cause>& causes, const std::vector<FactChange>& changes) {
+  std::erase_if(problems, [&](const Problem& problem) {
+    return needs_attention(problem.verdict) && !worth_reporting(problem.verdict, document.verdict);
+  });
   document.answer = {problem_section(problems), cause_section(causes), change_section(changes)};
   document.answer.front().heading = "What moved";
   document.about.emplace_back("measured and judged by umgate " UMGATE_VERSION);
@@ -88,11 +108,11 @@ Document run_bug(const JudgedRun& run, const View& view) {
   std::vector<Suspect> suspects;
   for (const auto& scenario : run.scenarios) {
     const std::size_t size = scenario.sized ? scenario.size : default_size;
-    if (needs_attention(scenario.verdict) && scenario.ratios.empty()) {
+    if (worth_reporting(scenario.verdict, document.verdict) && scenario.ratios.empty()) {
       suspects.push_back({scenario.name, size});
     }
     for (const auto& ratio : scenario.ratios) {
-      if (!needs_attention(ratio.verdict)) continue;
+      if (!worth_reporting(ratio.verdict, document.verdict)) continue;
       suspects.push_back({scenario.name, size, ratio.id, migrates(ratio)});
     }
   }
@@ -118,13 +138,20 @@ View whole(View view) {
 std::string comparison_bug(const Comparison& comparison, const View& view) {
   const View all = whole(view);
   const auto problems = plain_problems(comparison, all);
-  const Document compared = document_of(comparison, all);
-  Document document = bug_document(compared, problems, comparison.causes, comparison.changes);
+  Document document =
+      bug_document(document_of(comparison, all), problems, comparison.causes, comparison.changes);
   std::vector<Suspect> suspects;
   for (const ComparedRatio& pair : comparison.ratios) {
-    if (!needs_attention(pair.after.verdict)) continue;
+    if (!worth_reporting(pair.after.verdict, document.verdict)) continue;
     suspects.push_back({pair.scenario, pair.size, pair.after.id, migrates(pair.after)});
   }
+  // The table keeps to the scenarios that show the fault, and the tally speaks for the rest.
+  Comparison shown = comparison;
+  std::erase_if(shown.ratios, [&](const ComparedRatio& pair) {
+    return !suspects.empty() &&
+           std::ranges::count(suspects, pair.scenario, &Suspect::scenario) == 0;
+  });
+  const Document compared = document_of(shown, all);
   document.details = {reproduction(comparison.after, std::move(suspects), problems, all),
                       environment_section(comparison.before.facts, comparison.after.facts)};
   document.details.insert(document.details.end(), compared.details.begin(), compared.details.end());
