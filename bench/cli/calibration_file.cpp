@@ -28,15 +28,6 @@ std::string calibration_name(const Facts& facts) {
   return name + ".toml";
 }
 
-bool is_loaded(const ThresholdFile& file, const CommonOptions& options) {
-  const Calibration& calibration = file.calibration.value();
-  const Bounds bounds = thresholds_from(options).select(calibration.facts, calibration.simulated);
-  return std::ranges::any_of(bounds.files, [&](const auto& loaded) {
-    std::error_code not_a_file;
-    return fs::equivalent(loaded->path, file.path, not_a_file);
-  });
-}
-
 }  // namespace
 
 CalibrationFiles::CalibrationFiles(fs::path output, const CommonOptions& options)
@@ -88,7 +79,8 @@ std::string CalibrationFiles::change(const fs::path& path, Copy copy, const Chan
         old_text.empty() ? std::nullopt : std::optional(parse_threshold_file(old_text, path)));
     try {
       written = parse_threshold_file(calibration_text(file, old_text), path);
-      thresholds_from(options_).add(written);
+      if (!thresholds_) thresholds_ = thresholds_from(options_);
+      thresholds_->add(written);
     } catch (const InputError& failure) {
       throw InputError(fmt::format("{}: was not written, since it could not have been loaded: {}",
                                    path.string(), failure.what()));
@@ -96,15 +88,24 @@ std::string CalibrationFiles::change(const fs::path& path, Copy copy, const Chan
     if (copy == Copy::kept && !old_text.empty()) kept = keep_copy(path);
     return written.text;
   });
-  if (!is_loaded(written, options_)) {
-    advice_ = fmt::format(
-        "unless CMake's THRESHOLDS names it or its folder, it applies only after: export "
-        "UMGATE_THRESHOLDS='{}'\n",
-        inert(fs::absolute(output_).lexically_normal().string()));
-  }
   std::erase_if(calibrations_, [&](const ThresholdFile& file) { return file.path == path; });
   calibrations_.push_back(std::move(written));
   return kept.empty() ? "" : "kept the old file as " + inert(kept.string()) + '\n';
+}
+
+std::string CalibrationFiles::advice() const {
+  if (!thresholds_ || calibrations_.empty()) return "";
+  const ThresholdFile& written = calibrations_.back();
+  const Calibration& calibration = written.calibration.value();
+  const Bounds bounds = thresholds_from(options_).select(calibration.facts, calibration.simulated);
+  for (const auto& loaded : bounds.files) {
+    std::error_code not_a_file;
+    if (fs::equivalent(loaded->path, written.path, not_a_file)) return "";
+  }
+  return fmt::format(
+      "unless CMake's THRESHOLDS names it or its folder, it applies only after: export "
+      "UMGATE_THRESHOLDS='{}'\n",
+      inert(fs::absolute(output_).lexically_normal().string()));
 }
 
 std::pair<std::string, std::string> key_of(const ThresholdFile& file) {

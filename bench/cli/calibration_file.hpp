@@ -10,6 +10,7 @@
 
 #include "cli/common_options.hpp"
 #include "judge/judged_run.hpp"
+#include "thresholds/threshold_set.hpp"
 
 namespace umgate {
 
@@ -39,13 +40,14 @@ class CalibrationFiles {
   std::string change(const fs::path& path, Copy copy, const Change& change);
 
   /// What to do so that later runs with these options load the changed files. Empty if they will.
-  [[nodiscard]] const std::string& advice() const { return advice_; }
+  [[nodiscard]] std::string advice() const;
 
  private:
   fs::path output_;
   const CommonOptions& options_;
   std::vector<ThresholdFile> calibrations_;
-  std::string advice_;
+  // What later runs will load. It is read at the first change only, since a fleet has many files.
+  std::optional<Thresholds> thresholds_;
 };
 
 /// A calibration's UUID and its pool's name. At most one of them is set.

@@ -109,6 +109,14 @@ std::optional<EntryPair> read_entries(const TomlTable& entry, const std::string&
   return pair;
 }
 
+// Dates are compared as text, to tell which of two entries is the newer.
+std::string read_date(const TomlTable& table, const std::string& otherwise) {
+  if (table.text("date").empty()) return otherwise;
+  if (!is_day(table.text("date").substr(0, 10)))
+    table.fail("date", "'date' must start with a day, such as \"2026-01-31\"");
+  return table.text("date");
+}
+
 Baseline read_baseline(const TomlTable& entry, const std::string& file_date) {
   const auto level = [&](const std::string& ratio, const std::string& prefix) {
     return Level{positive(entry, ratio), positive(entry, prefix + "numerator_ms") / 1e3,
@@ -126,7 +134,7 @@ Baseline read_baseline(const TomlTable& entry, const std::string& file_date) {
           if_given("numerator_spread").value_or(1),
           if_given("denominator_spread").value_or(1),
           if_given("memory_latency_ns").value_or(0) / 1e9,
-          entry.has("date") ? entry.text("date") : file_date,
+          read_date(entry, file_date),
           {if_given("fast_min"), if_given("fast_max")},
           stalls};
 }
@@ -181,7 +189,9 @@ FirstBaseline read_first(const TomlTable& entry, const std::string& file_date) {
   auto valid = baseline_keys;
   valid.emplace_back("margin");
   entry.allow_only(valid);
-  return {read_baseline(entry, file_date), entry.required_number("margin")};
+  const double margin = entry.required_number("margin");
+  if (margin < 0) entry.fail("margin", "'margin' is negative");
+  return {read_baseline(entry, file_date), margin};
 }
 
 void read_calibration(const TomlTable& table, ThresholdFile& file) {
@@ -190,7 +200,7 @@ void read_calibration(const TomlTable& table, ThresholdFile& file) {
   Calibration& calibration = file.calibration.emplace();
   calibration.uuid = table.text("uuid");
   calibration.machine = table.text("machine");
-  calibration.date = table.text("date");
+  calibration.date = read_date(table, "");
   calibration.runs = whole(table, "runs", 1e9);
   calibration.tolerance = positive(table, "tolerance");
   calibration.simulated = table.flag("simulated");

@@ -91,6 +91,12 @@ def test_nothing_is_written_that_would_not_load(box: Sandbox, file: Path) -> Non
     assert list(file.parent.iterdir()) == [file]
 
 
+def test_a_date_that_cannot_be_ordered_is_refused(box: Sandbox, file: Path) -> None:
+    file.write_text(file.read_text().replace('date = "', 'date = "on ', 1))
+    refused = run(box, 1)
+    assert (refused.code, f"{file.name}:" in refused.err) == (2, True)
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_comments_stay_where_they_were(box: Sandbox, file: Path, newline: str) -> None:
     text = file.read_text().replace('"cold/upload" =', '# ticket "42"\n"cold/upload" =', 1)
