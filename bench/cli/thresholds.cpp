@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <umgate/error.hpp>
 
 #include "cli/command.hpp"
@@ -24,10 +26,24 @@ Inspection subject(const TextOrJsonOptions& options, const Judge& judge) {
 
 std::string bounds_text(const Bounds& bounds) {
   TextTable table({"ratio", "bounds", "size", "basis", "file", "source"});
+  const auto place = [](const auto& entry) {
+    return fmt::format("{}:{}", entry.file.filename().string(), entry.line);
+  };
+  const auto add = [&](const Bound& bound) {
+    table.add({bound.id, range_text(bound), size_text(bound.size), basis_text(bound), place(bound),
+               source_of(bound)});
+  };
   for (const Bound* bound : bounds.listed()) {
-    table.add({bound->id, range_text(*bound), size_text(bound->size), basis_text(*bound),
-               bound->file.filename().string() + ":" + std::to_string(bound->line),
-               source_of(*bound)});
+    add(*bound);
+    if (const auto first = first_bound(*bound)) add(*first);
+  }
+  for (const auto& file : bounds.files) {
+    for (const BenchmarkRule& rule : file->benchmarks) {
+      const std::string margin =
+          rule.tolerance ? fmt::format("within {:g}%", 100 * *rule.tolerance) : "gated";
+      table.add({rule.pattern, rule.gate.value_or(true) ? margin : "none", "-", "stated",
+                 place(rule), "for compare"});
+    }
   }
   std::string text = table.text() + "\nthreshold files, the nearest first\n";
   for (const auto& file : bounds.files) text += "  " + inert(file->path.string()) + '\n';

@@ -81,7 +81,10 @@ std::optional<Bound> first_bound(const Bound& bound) {
   baseline.memory_latency = calibrated->baseline.memory_latency;
   const double factor = std::max(1 + calibrated->first->margin, margin_factor(bound));
   Bound first = bound;
-  first.kind = Calibrated{range_around(baseline.centre().ratio, factor), baseline};
+  first.kind = Calibrated{range_around(baseline.centre().ratio, factor),
+                          baseline,
+                          {},
+                          "the first baseline, of " + baseline.date.substr(0, 10)};
   return first;
 }
 

@@ -79,6 +79,8 @@ def test_a_named_file_applies_as_it_is(box: Sandbox) -> None:
 def test_a_file_of_rules_for_benchmarks_hides_no_limit(box: Sandbox) -> None:
     file = box.write("a.toml", HEAD + "[benchmarks.BM_a]\ngate = false")
     assert stems(for_t4(box, file)) == ["a", "tesla-t4", "discrete"]
+    listed = box.umgate("thresholds", "--gpu", "Tesla T4", thresholds=file).out
+    assert ["BM_a", "none"] in [line.split()[:2] for line in listed.splitlines()]
 
 
 def test_the_nearer_file_wins_ratio_by_ratio(box: Sandbox) -> None:
