@@ -95,8 +95,9 @@ void check_publish_options(const PublishOptions& options) {
   }
 }
 
-// One run for each operand, in their order. Files that make up one run count as one operand.
-std::vector<JudgedRun> newest_of_each_operand(const PublishOptions& options) {
+// One run for each operand, in their order. Files that make up one run count as one operand, and
+// with `one_column` so do all operands.
+std::vector<JudgedRun> newest_of_each_operand(const PublishOptions& options, bool one_column) {
   std::map<std::ptrdiff_t, std::vector<JudgedRun>> groups;
   std::set<std::pair<fs::path, std::string>> seen;
   for (JudgedRun& run : judge_operands(judge_from(options), options)) {
@@ -105,7 +106,7 @@ std::vector<JudgedRun> newest_of_each_operand(const PublishOptions& options) {
     const auto operand = std::ranges::find_if(options.operands, [&](const std::string& word) {
       return (run.path / "").string().starts_with((fs::path(word) / "").string());
     });
-    groups[operand - options.operands.begin()].push_back(std::move(run));
+    groups[one_column ? 0 : operand - options.operands.begin()].push_back(std::move(run));
   }
   std::vector<JudgedRun> chosen;
   for (auto& group : groups) {
@@ -252,7 +253,8 @@ int execute_publish(const PublishOptions& options) {
   check_publish_options(options);
   // A fault in the page is reported before any in the runs.
   const auto page = options.into ? std::optional(MarkedPage::read(*options.into)) : std::nullopt;
-  std::vector<JudgedRun> runs = newest_of_each_operand(options);
+  std::vector<JudgedRun> runs = newest_of_each_operand(
+      options, page && options.check && page->table(options.name).published.columns.size() == 1);
   if (!options.rejudge) note_graver_kept_verdicts(runs);
   std::vector<LessonSource> sources;
   for (const JudgedRun& run : runs) {

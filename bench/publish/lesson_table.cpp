@@ -92,10 +92,8 @@ std::string lesson_markdown(const Published& published, const Lesson& newest) {
   }
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Column& column = columns[index];
-    const bool alone = columns.size() == 1 && column.label.empty();
-    const std::string heading =
-        column.label.empty() ? fmt::format("Column {}", index + 1) : column.label;
-    paragraph(origin_text(alone ? "GPU" : heading, column) +
+    const std::string heading = published.heading_of(index);
+    paragraph(origin_text(heading == column.gpu ? "GPU" : heading, column) +
               (detailed ? "" : fmt::format(" Buffers of {}.", size_text(column.size))));
   }
   for (const LessonSection& section : sections_of(published)) {

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::string_view begin_word = "umgate:begin";
 constexpr std::string_view end_word = "umgate:end";
-constexpr std::string_view quote_word = "data-umgate";
+constexpr std::string_view quote_word = "data-umgate=";
 constexpr std::string_view quote_start = "<span data-umgate=\"";
 constexpr std::size_t lesson_limit = 16U << 20U;
 // Four spaces make a code block.

@@ -80,7 +80,7 @@ def test_chosen_rows_are_all_that_is_shown_until_the_author_says_otherwise(box: 
 
 
 def test_values_in_sentences_are_written_checked_and_moved(box: Sandbox) -> None:
-    code = f"`{quote('none')}`\n```\n{quote('none')}\n```\n"
+    code = f"data-umgate `{quote('none')}`\n```\n{quote('none')}\n```\n"
 
     def sentences(cold: str, ratio: str) -> str:
         return f"{quote('cold', cold)} é,\n{code}or {quote('cold/prefetched', ratio)} times.\n"
@@ -152,8 +152,17 @@ def test_what_is_left_out_or_ignored_is_said(box: Sandbox) -> None:
         box.sim("run", "cold", size="64KiB")
     done = box.sim("publish", box.results, "--format", "csv")
     assert done.code == 0 and "newest of 2 runs" in done.err and "--format csv" in done.err
-    assert "| Column" not in done.out and box.sim("publish", box.latest).out == done.out
+    assert box.sim("publish", box.latest).out == done.out
     assert '"more_columns"' in box.sim("publish", *box.results.iterdir()).out
+
+
+def test_one_column_is_checked_against_the_newest_of_several_runs(box: Sandbox) -> None:
+    into = ("--into", box.write("lesson.md", PAIR))
+    box.sim("run", "cold", size="64KiB")
+    assert box.sim("publish", box.latest, *into).code == 0
+    for fault, code in (("slow-fault:2", 1), ("", 0)):
+        box.sim("run", "cold", size="64KiB", sim_fault=fault)
+        assert box.sim("publish", *box.results.iterdir(), *into, "--check").code == code
 
 
 def test_publications_at_one_moment_all_reach_the_page(box: Sandbox) -> None:
