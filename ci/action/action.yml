@@ -4,7 +4,7 @@ description: Gate the cost of CUDA unified memory and host transfers on self-hos
 # umgate's own options come from UMGATE_* variables, so that one `env:` serves every job alike.
 inputs:
   task:
-    description: gate, calibrate, toolkits, plan or fleet
+    description: gate, calibrate, toolkits, plan, fleet, history or compare
     default: gate
   label:
     description: This runner's label in the runner list; it names the results
@@ -25,7 +25,7 @@ inputs:
     description: For calibrate, the scenarios and labels to calibrate again; with none, all
     default: ''
   runners:
-    description: For plan and fleet, the runner list
+    description: For plan, fleet and history, the runner list
     default: .github/umgate/runners.txt
   only:
     description: For plan, the labels to keep, separated by spaces; with none, all
@@ -34,10 +34,31 @@ inputs:
     description: For fleet, the result of the gate jobs, from `needs`
     default: ''
   before:
-    description: For toolkits, the folder of the CUDA toolkit in use
+    description: For toolkits, the folder of the CUDA toolkit in use; for compare, the base commit
     default: ''
   after:
-    description: For toolkits, the folder of the CUDA toolkit to try
+    description: For toolkits, the folder of the CUDA toolkit to try; for compare, the head commit
+    default: ''
+  branch:
+    description: For history, the branch that keeps it
+    default: ''
+  token:
+    description: For history, a token that may push to the branch
+    default: ''
+  max-age:
+    description: For history, how long a runner may be silent before the page shows it red
+    default: 36h
+  build:
+    description: For compare, the Bash commands that build a checkout
+    default: ''
+  program:
+    description: For compare, the benchmark program's path within a checkout
+    default: ''
+  arguments:
+    description: For compare, the program's arguments, separated by spaces
+    default: ''
+  options:
+    description: For compare, options of `umgate compare`, separated by spaces
     default: ''
 
 outputs:
@@ -52,7 +73,7 @@ runs:
   using: composite
   steps:
     # Each artifact holds <label>/attempt-<n>/, so the layout does not depend on how many there are.
-    - if: inputs.task == 'fleet'
+    - if: inputs.task == 'fleet' || inputs.task == 'history'
       uses: actions/download-artifact@v7
       with:
         pattern: umgate-gate-*
@@ -76,6 +97,13 @@ runs:
         INPUT_GATE_RESULT: ${{ inputs.gate-result }}
         INPUT_BEFORE: ${{ inputs.before }}
         INPUT_AFTER: ${{ inputs.after }}
+        INPUT_BRANCH: ${{ inputs.branch }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_MAX_AGE: ${{ inputs.max-age }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_PROGRAM: ${{ inputs.program }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_OPTIONS: ${{ inputs.options }}
 
     # On red too, and when the job is cancelled or runs out of time.
     - if: always() && steps.task.outputs.artifact != ''

@@ -9,6 +9,8 @@ source "$ci/common.sh"
 scratch=$(mktemp -d "$RUNNER_TEMP/umgate-XXXXXXXX")
 annotations=$scratch/annotations
 upload=$scratch/upload
+# Where action.yml puts the gate jobs' artifacts.
+received=$RUNNER_TEMP/umgate-received-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT
 mkdir "$upload"
 touch "$annotations"
 
@@ -82,4 +84,5 @@ check_label "$INPUT_LABEL" "the input 'label'"
 export UMGATE_DEADLINE=${UMGATE_DEADLINE:-$(($(date +%s) + 60 * INPUT_JOB_MINUTES))}
 export UMGATE_PATIENCE=${INPUT_PATIENCE:-${UMGATE_PATIENCE:-}}
 make_thresholds_absolute
-default_to_strict
+# A user's own benchmarks have no group `managed`, and a pull request may rename one.
+if [[ $INPUT_TASK != compare ]]; then default_to_strict; fi

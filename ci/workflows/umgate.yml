@@ -73,3 +73,29 @@ jobs:
           task: fleet
           setup: true
           gate-result: ${{ needs.gate.result }}
+
+  # Runs only if the repository's variable UMGATE_HISTORY_BRANCH names a branch for it.
+  history:
+    needs: gate
+    if: always() && vars.UMGATE_HISTORY_BRANCH != ''
+    # The only job that may write, and so never on one of the GPU machines.
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: write
+      pages: write
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: YOUR-ORG/umgate/ci/action@main
+        with:
+          task: history
+          setup: true
+          branch: ${{ vars.UMGATE_HISTORY_BRANCH }}
+          token: ${{ github.token }}
+      # A workflow's own push does not make GitHub Pages publish.
+      - if: always() && vars.UMGATE_HISTORY_PAGES == 'true'
+        run: gh api --method POST "repos/$GITHUB_REPOSITORY/pages/builds"
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import SIM, SOURCE, Outcome, Sandbox, ctest_file
+from harness import BUILD, SIM, SOURCE, Outcome, Sandbox, ctest_file
 
 CI = SOURCE / "ci"
 RATIO = "cold/prefetched"
@@ -146,6 +146,42 @@ def write_program(box: Sandbox, name: str, text: str) -> Path:
     return path
 
 
+def git(box: Sandbox, folder: Path, *words: object) -> str:
+    who = ("-c", "user.name=test", "-c", "user.email=test@invalid", "-c", "commit.gpgsign=false")
+    done = box.call("git", "-C", folder, *who, *words)
+    assert done.code == 0, done.text
+    return done.out
+
+
+def make_origin(box: Sandbox, checkout: Path) -> Path:
+    """Makes `checkout` a repository with one commit, and returns the bare one that it came from."""
+    origin = box.folder / "origin.git"
+    git(box, box.folder, "init", "--bare", origin)
+    git(box, checkout, "init")
+    git(box, checkout, "checkout", "-b", "main")
+    git(box, checkout, "commit", "--allow-empty", "--message", "Start")
+    git(box, checkout, "remote", "add", "origin", origin)
+    git(box, checkout, "push", "origin", "main")
+    return origin
+
+
+# Makes the benchmarks of `commit_benchmarks` quick, and their verdict rest on no real time.
+EXACT = {"options": "--metric values", "arguments": "--benchmark_filter=^sum/(4096|8192)$"}
+
+
+def commit_benchmarks(box: Sandbox, checkout: Path, work: float, before: str = "") -> None:
+    """A CMake project that builds `benchmarks`, whose sum/8192 does `work` times its usual work."""
+    (plain,) = BUILD.rglob("umgate-plain-benchmarks")
+    script = f'{before}\nMORE_WORK="8192 {work}" exec "{plain}" "$@"\n'
+    write_program(box, str(checkout / "benchmarks.sh"), script)
+    (checkout / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(user NONE)\n"
+        "configure_file(benchmarks.sh benchmarks COPYONLY)\n"
+    )
+    git(box, checkout, "add", "CMakeLists.txt", "benchmarks.sh")
+    git(box, checkout, "commit", "--allow-empty", "--message", "Change the work")
+
+
 def runs_in(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.rglob("cold.json"))
 
@@ -218,6 +254,7 @@ class Runner:
             GITHUB_RUN_ATTEMPT=self.attempt,
             GITHUB_RUN_ID=7,
             GITHUB_STEP_SUMMARY=files / "summary",
+            GITHUB_SERVER_URL="file://",
             RUNNER_TEMP=self.temp,
             **{variable: inputs.get(name, defaults[name]) for variable, name in passed},
             **variables,

@@ -4,6 +4,7 @@ act opens a socket to a public address as it starts, so it runs only in a networ
 own, where there is no route to anywhere.
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -14,9 +15,13 @@ import pytest
 from ci_harness import (
     BROKEN,
     CI,
+    EXACT,
     RATIO,
+    commit_benchmarks,
     find_tool,
+    git,
     make_gate,
+    make_origin,
     make_source,
     run_script,
     runs_in,
@@ -89,7 +94,7 @@ class Workflow:
 
 @dataclass
 class Repository:
-    """A user's repository, set up as docs/github-actions.md says, with one runner."""
+    """A user's repository, set up as docs/ci.md says, with one runner."""
 
     box: Sandbox
     isolated: list[str]
@@ -100,13 +105,15 @@ class Repository:
         return self.box.folder / "repository/.github/umgate"
 
     def run(self, workflow: str, *options: str, **variables: object) -> Workflow:
+        """Sends the one event that the workflow has besides a schedule and a push."""
+        event = "pull_request" if workflow == "umgate-compare" else "workflow_dispatch"
         folder = self.box.folder
         self.runs += 1
         artifacts = folder / f"artifacts-{self.runs}"
         artifacts.mkdir()
         done = run_script(
             self.box,
-            *(*self.isolated, ACT, "workflow_dispatch", "--directory", folder / "repository"),
+            *(*self.isolated, ACT, event, "--directory", folder / "repository"),
             *("--workflows", f".github/workflows/{workflow}.yml", *options),
             *("-P", "ubuntu-24.04=-self-hosted", "-P", "gpu-01=-self-hosted"),
             *("--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"),
@@ -182,4 +189,42 @@ def test_a_slower_toolkit_is_red(repository: Repository) -> None:
     assert run.jobs == {"plan": "succeeded", "toolkits gpu-01": "failed"}, run.log
     assert "something is worse" in run.errors
     (comparison,) = run.artifact("toolkits-gpu-01").glob("*/comparison.md")
-    assert RATIO in comparison.read_text()
+    assert "cold:cold" in comparison.read_text()
+
+
+def test_the_history_branch_keeps_a_red_run(repository: Repository) -> None:
+    box = repository.box
+    origin = make_origin(box, box.folder / "repository")
+    run = repository.run("umgate", "--var", "UMGATE_HISTORY_BRANCH=history", sim_fault=BROKEN)
+    assert (run.jobs["fleet"], run.jobs["history"]) == ("failed", "succeeded"), run.log
+    git(box, box.folder, "clone", "--branch", "history", origin, "kept")
+    assert RATIO in (box.folder / "kept/docs/index.html").read_text()
+    assert box.umgate("report", "kept/results", "--gate", thresholds="bounds").code == 1
+
+
+def test_a_slower_pull_request_is_red_and_a_forks_stays_off_the_runner(
+    repository: Repository,
+) -> None:
+    box, checkout = repository.box, repository.box.folder / "repository"
+    text = (CI / "pull-requests/umgate-compare.yml").read_text()
+    for name, value in EXACT.items():
+        text = text.replace(f"{name}: ''", f"{name}: '{value}'")
+    (checkout / ".github/workflows/umgate-compare.yml").write_text(text)
+    make_origin(box, checkout)
+    for work in (1, 1.5):
+        commit_benchmarks(box, checkout, work)
+
+    def propose(source: str, runner: str) -> Workflow:
+        event = {"pull_request": {"head": {"repo": {"full_name": source}}}}
+        return repository.run(
+            "umgate-compare",
+            *("--eventpath", str(box.write("event.json", json.dumps(event)))),
+            *("--var", f"UMGATE_RUNNER={runner}", "--env", "GITHUB_REPOSITORY=our/library"),
+            thresholds="",
+        )
+
+    for run in (propose("a/fork", ""), propose("our/library", "gpu-01")):
+        assert run.jobs == {"compare": "failed"} and "sum/8192" in run.errors, run.log
+        assert "<failure" in (run.artifact("compare-runner") / "junit.xml").read_text()
+    skipped = propose("a/fork", "gpu-01")
+    assert (skipped.code, skipped.jobs) == (0, {}), skipped.log

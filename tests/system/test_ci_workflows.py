@@ -9,6 +9,7 @@ from ci_harness import CI, find_tool
 from harness import SOURCE, Sandbox
 
 SHIPPED = sorted((CI / "workflows").glob("*.yml"))
+COMPARE = CI / "pull-requests/umgate-compare.yml"
 OWN = sorted((SOURCE / ".github/workflows").glob("*.yml"))
 ACTIONLINT = find_tool("actionlint")
 
@@ -28,16 +29,26 @@ def test_only_people_with_write_access_can_reach_a_gpu_runner() -> None:
         assert set(re.findall(r"runs-on: (.*)", path.read_text())) == {"ubuntu-24.04"}, path
 
 
-def test_the_token_can_only_read_and_is_not_left_on_the_runner() -> None:
-    for path in SHIPPED + OWN:
+def test_only_the_history_job_can_write_and_no_token_is_left_on_a_runner() -> None:
+    writers = []
+    for path in [*SHIPPED, *OWN, COMPARE]:
         text = path.read_text()
         assert block(path, "permissions") == ["  contents: read"], path
-        assert text.count("permissions:") == 1, path
         assert text.count("actions/checkout@") == text.count("persist-credentials: false"), path
+        jobs = re.findall(r"^  (\w+):\n((?:    .*\n)+)", text, re.MULTILINE)
+        own = [(name, job) for name, job in jobs if "permissions:" in job]
+        assert text.count("permissions:") == 1 + len(own), path
+        writers += [(name, re.findall(r"runs-on: (.*)", job)) for name, job in own]
+    assert writers == [("history", ["ubuntu-24.04"])]
+
+
+def test_a_pull_request_never_gets_the_base_repositorys_secrets() -> None:
+    assert block(COMPARE, "on") == ["  pull_request:"]
+    assert not re.search(r"secrets\.\w|github\.token", COMPARE.read_text())
 
 
 def test_no_expression_is_spliced_into_a_shell_line() -> None:
-    for path in [*SHIPPED, *OWN, CI / "action/action.yml"]:
+    for path in [*SHIPPED, *OWN, COMPARE, CI / "action/action.yml"]:
         for line in re.findall(r"\brun: (.*)", path.read_text()):
             # A script of several lines would escape this check, and belongs in a file.
             assert "${{" not in line and line[0] not in "|>", path
@@ -62,7 +73,7 @@ def test_a_job_that_may_wait_tells_the_action_its_time_limit() -> None:
 def test_actionlint_passes(box: Sandbox) -> None:
     # As a local action, its inputs and outputs are checked too.
     shutil.copytree(CI / "action", box.folder / "action")
-    for path in SHIPPED + OWN:
+    for path in [*SHIPPED, *OWN, COMPARE]:
         text = path.read_text().replace("YOUR-ORG/umgate/ci/action@main", "./action")
         box.write(f".github/workflows/{path.name}", text)
     (box.folder / ".git").mkdir()
