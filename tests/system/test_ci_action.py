@@ -1,6 +1,7 @@
 """The action's tasks, run as GitHub would run them."""
 
 import json
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -21,7 +22,7 @@ from ci_harness import (
     spy_on_patience,
     write_program,
 )
-from harness import Sandbox
+from harness import SIM, SOURCE, Sandbox
 
 LIST = ".github/umgate/runners.txt"
 
@@ -265,3 +266,16 @@ def test_toolkits(runner: Runner, after: str, code: int, words: str) -> None:
     assert step.code == code, step.log
     assert words in step.summary
     assert bool(step.errors) == (code != 0)
+
+
+def test_the_manuals_acceptance_fits_the_fleets_artifact(runner: Runner) -> None:
+    box, settings = runner.box, ".github/umgate"
+    shutil.copytree(box.folder / "bounds", box.folder / settings)
+    slow = {"thresholds": settings, "sim_fault": BROKEN}
+    merged = fleet(runner, gate(runner, **slow), gate(runner, "gpu-2", **slow), result="failure")
+    (commands,) = re.findall(r"gh run download [^`]*", (SOURCE / "docs/ci.md").read_text())
+    artifact, upload = merged.outputs["artifact"], merged.outputs["upload"]
+    gh = f'gh() {{ [[ $5 == {artifact} ]] && cp -R "{upload}" "$7"; }}'
+    done = box.call("bash", "-ec", f'{gh}; umgate() {{ "{SIM}" "$@"; }}; {commands}')
+    assert done.code == 0, done.text
+    assert gate(runner, **slow).code == 0
