@@ -77,7 +77,8 @@ struct Company {
 
 // How the side after differs from the baseline.
 struct EntryChange {
-  std::vector<double> of_runs;
+  double baseline = 0;
+  std::vector<double> of_runs = {};
   double typical = 0;
   // The two ends that noise leaves open.
   Interval range = {-HUGE_VAL, HUGE_VAL};
@@ -85,10 +86,15 @@ struct EntryChange {
   double run_noise = 0;
 };
 
-EntryChange change_in_turns(const SharedFigure& entry, const Company& company) {
+// A turn's level is the value that this share of its repetitions is under.
+EntryChange change_in_turns(const SharedFigure& entry, double share, const Company& company) {
   EntryChange change;
-  for (std::size_t turn = 0; turn < entry.after.size(); ++turn)
-    change.of_runs.push_back(median(entry.after[turn]) - median(entry.before[turn]));
+  std::vector<double> before;
+  for (std::size_t turn = 0; turn < entry.after.size(); ++turn) {
+    before.push_back(quantile_of(entry.before[turn], share));
+    change.of_runs.push_back(quantile_of(entry.after[turn], share) - before.back());
+  }
+  change.baseline = median(before);
   change.typical = median(change.of_runs);
   if (const auto of_all = sequential_median(change.of_runs, company.chance).interval)
     change.range.low = of_all->low;
@@ -97,7 +103,7 @@ EntryChange change_in_turns(const SharedFigure& entry, const Company& company) {
   return change;
 }
 
-EntryChange change_apart(const SharedFigure& entry, double baseline, const Company& company) {
+EntryChange change_apart(const SharedFigure& entry, const Company& company) {
   // The deviation of the change after so many runs, as a multiple of one run's.
   const auto scale = [&](std::size_t runs) {
     const auto of_median = [](std::size_t count) {
@@ -112,7 +118,8 @@ EntryChange change_apart(const SharedFigure& entry, double baseline, const Compa
                                entry.before.size() == 1 ? company.drift : 0);
   const std::vector<double> levels = levels_of(entry.after);
   const std::size_t quarter = (levels.size() + 1) / 4;
-  EntryChange change{{}, median(levels) - baseline};
+  const double baseline = median(levels_of(entry.before));
+  EntryChange change{baseline, {}, median(levels) - baseline};
   for (const auto& run : entry.after) change.of_runs.push_back(median(run) - baseline);
   change.range = {std::min(change.typical - rare, levels[quarter] - baseline),
                   std::max(change.typical + usual * scale(entry.after.size()),
@@ -137,10 +144,8 @@ bool stalls_more(const SharedFigure& entry, double baseline) {
   return now > expected + 4 * std::sqrt(expected) + std::max(1.0, of_now / 20);
 }
 
-EntryOutcome entry_outcome(const SharedFigure& entry, const Company& company) {
-  const double baseline = median(levels_of(entry.before));
-  const auto [of_runs, change, range, run_noise] =
-      entry.paired ? change_in_turns(entry, company) : change_apart(entry, baseline, company);
+EntryOutcome entry_outcome(const SharedFigure& entry, const EntryChange& seen) {
+  const auto& [baseline, of_runs, change, range, run_noise] = seen;
   const double tolerance = std::log1p(entry.tolerance);
   const double twice = std::log1p(2 * entry.tolerance);
   std::vector<Standing> standings;
@@ -174,6 +179,17 @@ EntryOutcome entry_outcome(const SharedFigure& entry, const Company& company) {
   return outcome;
 }
 
+// A neighbour only ever adds time, so the fast tenth is far steadier than the median. It would hide
+// a loss in most repetitions, though, so the median can still fail an entry or hold back its pass.
+EntryOutcome outcome_in_turns(const SharedFigure& entry, const Company& company) {
+  EntryOutcome middle = entry_outcome(entry, change_in_turns(entry, 0.5, company));
+  EntryOutcome fast = entry_outcome(entry, change_in_turns(entry, fast_share, company));
+  fast.by_fast_tenth = entry.after.back().size() > 1;
+  const bool lost = is_red(middle.verdict) ||
+                    (is_green(fast.verdict) && middle.change > std::log1p(entry.tolerance));
+  return lost && !is_red(fast.verdict) ? middle : fast;
+}
+
 }  // namespace
 
 std::vector<EntryOutcome> judge_entries(const std::vector<SharedFigure>& entries) {
@@ -181,7 +197,10 @@ std::vector<EntryOutcome> judge_entries(const std::vector<SharedFigure>& entries
   if (entries.empty()) return outcomes;
   const Company company(entries);
   outcomes.reserve(entries.size());
-  for (const SharedFigure& entry : entries) outcomes.push_back(entry_outcome(entry, company));
+  for (const SharedFigure& entry : entries) {
+    outcomes.push_back(entry.paired ? outcome_in_turns(entry, company)
+                                    : entry_outcome(entry, change_apart(entry, company)));
+  }
   return outcomes;
 }
 

@@ -23,6 +23,8 @@ struct EntryOutcome {
   /// The least and the greatest change that the evidence leaves open, if its noise is known.
   std::optional<Interval> range = {};
   double could_miss = 0;
+  /// Whether the amounts are those of each turn's fast tenth, and not of its median.
+  bool by_fast_tenth = false;
 };
 
 /// An outcome for each entry. They are judged together, since some of many look slow by chance.

@@ -17,7 +17,7 @@
 namespace umgate {
 namespace {
 
-// Most repetitions this short fit into one time slice, so their median ignores a busy neighbour.
+// Most repetitions this short fit into one time slice, and so escape a busy neighbour.
 constexpr double repetition_seconds = 0.0005;
 constexpr std::size_t least_repetitions = 9;
 

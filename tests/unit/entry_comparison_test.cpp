@@ -138,6 +138,19 @@ TEST(EntryComparison, TurnsCancelWhatBothSidesShare) {
   EXPECT_TRUE(slowed(2, 9).undecided);
 }
 
+TEST(EntryComparison, TurnsSeePastANeighbourButNotPastALossInMostRepetitions) {
+  const Files quiet = in_turns(Files(12, repetitions({1, 1, 1, 1, 1, 1, 1, 1, 1})));
+  const Files mostly_slow =
+      in_turns(Files(12, repetitions({1, 1, 1, 1.3, 1.3, 1.3, 1.3, 1.3, 1.3})));
+  EXPECT_EQ(compared(quiet, mostly_slow).verdict, Verdict::fail);
+  // The neighbour is there for the base in one turn, and for the head in the next.
+  Files before = quiet;
+  Files after = quiet;
+  for (std::size_t turn = 0; turn < quiet.size(); ++turn)
+    (turn % 2 == 0 ? before : after)[turn].listing = mostly_slow[turn].listing;
+  EXPECT_EQ(compared(before, after).verdict, Verdict::pass);
+}
+
 TEST(EntryComparison, NoiseSeldomFailsAnyOfManyEntries) {
   std::mt19937 random(1);
   int alarms = 0;
