@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "judge/standing.hpp"
+#include "report/entry_text.hpp"
 #include "report/grouped_lines.hpp"
 #include "report/labels.hpp"
 #include "support/formatting.hpp"
@@ -186,18 +187,6 @@ std::vector<Problem> stopped_scenarios(const JudgedRun& run, const View& view) {
   return problems;
 }
 
-RankedProblem entry_problem(const ComparedEntry& entry) {
-  if (entry.change.samples == 0) return {{entry.verdict, entry.name + ": " + entry.note}};
-  const double factor = entry.change.value;
-  const std::string times =
-      fmt::format("{}, was {}", time_text(entry.after.value), time_text(entry.before.value));
-  return {{entry.verdict,
-           entry.verdict == Verdict::inconclusive
-               ? fmt::format("{} is {}: {}", entry.name, entry.note, times)
-               : fmt::format("{} is {} than before: {}", entry.name, slowdown_text(factor), times)},
-          std::max(factor, 1 / factor)};
-}
-
 }  // namespace
 
 std::string loss_text(const JudgedRatio& ratio, const std::string& where, bool compared) {
@@ -239,7 +228,8 @@ std::vector<Problem> plain_problems(const Comparison& comparison, const View& vi
   }
   for (const ComparedEntry& entry : comparison.entries) {
     if (needs_attention(entry.verdict) || entry.verdict == Verdict::improved) {
-      writer.add_ranked(entry_problem(entry));
+      const double factor = entry.change.samples > 0 ? entry.change.value : 1;
+      writer.add_ranked({{entry.verdict, entry_text(entry)}, std::max(factor, 1 / factor)});
     }
   }
   return writer.finish();

@@ -230,3 +230,5 @@ def test_words_agree_with_their_numbers(box: Sandbox) -> None:
     google(box, "old/t.json", row("a", 0.245, items_per_second=100))
     google(box, "new/t.json", row("a", 0.127, items_per_second=193))
     assert "48% faster than before: 0.127 ms, was 0.245" in box.umgate("compare", "old", "new").out
+    run = box.umgate("compare", "new", "old", "--metric", "items_per_second")
+    assert "48% lower than before: 100.0, was 193.0" in run.words
