@@ -55,28 +55,35 @@ def try_umgate(umgate: Path, folder: Path, sides: list[str], slowed: str) -> Tri
     return Trial(VERDICTS[done.returncode], time.monotonic() - start, bool(failed - {slowed}))
 
 
-def try_peer(tool: str, folder: Path, sides: list[str], slowed: str, seconds: float) -> Trial:
-    # Google Benchmark aims at 1.4 times the least time that it is given.
-    least = seconds / (2 * len(LINEAR + OTHERS) * REPETITIONS * 1.4)
-    flags = [FILTER, f"--benchmark_min_time={least:.6f}", f"--benchmark_repetitions={REPETITIONS}"]
-    files = [f"{program}.json" for program in sides]
-    start = time.monotonic()
-    for program, file in zip(sides, files, strict=True):
-        subprocess.run(
-            [program, *flags, f"--benchmark_out={file}"], capture_output=True, check=True
-        )
-    spent = time.monotonic() - start
-    report = folder / "peer.json"
-    words = [*shlex.split(tool), "--dump_to_json", str(report), "benchmarks", *files]
-    subprocess.run(words, capture_output=True, check=True)
-    rows = {row["name"]: row for row in json.loads(report.read_text())}
-    failed = {
-        name
-        for name in LINEAR + OTHERS
-        if rows[name]["utest"]["time_pvalue"] < 0.05
-        and rows[f"{name}_median"]["measurements"][0]["time"] > TOLERANCE
-    }
-    return Trial("red" if failed else "pass", spent, bool(failed - {slowed}))
+@dataclass
+class Peer:
+    """compare.py, with one run of each program."""
+
+    command: str
+    # The real time of both runs over their --benchmark_min_time, as the last trial found it.
+    stretch: float = 1000
+
+    def trial(self, folder: Path, sides: list[str], slowed: str, seconds: float) -> Trial:
+        least = seconds / self.stretch
+        flags = [f"--benchmark_min_time={least:.6f}", f"--benchmark_repetitions={REPETITIONS}"]
+        files = [f"{program}.json" for program in sides]
+        start = time.monotonic()
+        for program, file in zip(sides, files, strict=True):
+            words = [program, FILTER, *flags, f"--benchmark_out={file}"]
+            subprocess.run(words, capture_output=True, check=True)
+        spent = time.monotonic() - start
+        self.stretch = spent / least
+        report = folder / "peer.json"
+        words = [*shlex.split(self.command), "--dump_to_json", str(report), "benchmarks", *files]
+        subprocess.run(words, capture_output=True, check=True)
+        rows = {row["name"]: row for row in json.loads(report.read_text())}
+        failed = {
+            name
+            for name in LINEAR + OTHERS
+            if rows[name]["utest"]["time_pvalue"] < 0.05
+            and rows[f"{name}_median"]["measurements"][0]["time"] > TOLERANCE
+        }
+        return Trial("red" if failed else "pass", spent, bool(failed - {slowed}))
 
 
 def table_row(tool: str, loss: float, trials: list[Trial]) -> str:
@@ -91,7 +98,7 @@ def table_row(tool: str, loss: float, trials: list[Trial]) -> str:
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def measure(options: argparse.Namespace, loss: float, count: int) -> None:
+def measure(options: argparse.Namespace, peer: Peer, loss: float, count: int) -> None:
     ours, theirs, loads = [], [], []
     for number in range(count):
         slowed = LINEAR[number % len(LINEAR)] if loss else ""
@@ -101,7 +108,7 @@ def measure(options: argparse.Namespace, loss: float, count: int) -> None:
             program = options.program.resolve()
             sides = [side(folder, "base", program, ""), side(folder, "head", program, more_work)]
             ours.append(try_umgate(options.umgate, folder, sides, slowed))
-            theirs.append(try_peer(options.peer, folder, sides, slowed, ours[-1].seconds))
+            theirs.append(peer.trial(folder, sides, slowed, ours[-1].seconds))
         loads.append(os.getloadavg()[0])
         print(loss, slowed, ours[-1], theirs[-1], f"load {loads[-1]:.1f}", file=sys.stderr)
     for tool, trials in (("umgate", ours), ("compare.py", theirs)):
@@ -117,13 +124,14 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=20, help="for each loss; twice for none")
     parser.add_argument("--peer", default="/usr/bin/python3 /usr/share/benchmark/compare.py")
     options = parser.parse_args()
+    peer = Peer(options.peer)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     print("| Tool | Loss | Pass | Red | Inconclusive | False alarms | Median; most s | Load |")
     print("|---" * 8 + "|")
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as neighbour:
         try:
             for loss, count in ((0, 2), (0.1, 1), (0.2, 1)):
-                measure(options, loss, count * options.trials)
+                measure(options, peer, loss, count * options.trials)
         finally:
             neighbour.kill()
 
