@@ -58,6 +58,12 @@ std::vector<Run> runs_of_side(const Judge& judge, const Words& paths) {
   return runs;
 }
 
+bool is_of_turns(const Run& run) {
+  return run.attempts.empty() && !run.imports.empty() &&
+         std::ranges::none_of(run.imports, &std::string::empty,
+                              [](const Import& file) { return turn_of(file); });
+}
+
 // The runs before, and those after.
 std::pair<std::vector<JudgedRun>, std::vector<JudgedRun>> judge_sides(const Sides& sides,
                                                                       const Judge& judge) {
@@ -69,7 +75,8 @@ std::pair<std::vector<JudgedRun>, std::vector<JudgedRun>> judge_sides(const Side
       for (const Attempt& attempt : run.attempts) {
         for (const auto& ratio : attempt.scenario.ratios) declared.insert(ratio.id());
       }
-      all.push_back(judge.judge(run));
+      // A turn is too short to be held to a bound by itself, and may lack an entry of a ratio.
+      all.push_back(is_of_turns(run) ? judge_run(run, {}, {}, judge.policy()) : judge.judge(run));
     }
     return all;
   };
@@ -176,6 +183,11 @@ int execute_compare(const CompareOptions& options) {
     throw InputError(fmt::format(
         "{} and {} have no ratio in common, and no entry{}{}", before.front(), after.front(),
         comparison.notes.empty() ? "" : "; ", join(comparison.notes, "; ")));
+  }
+  if (std::ranges::any_of(sides.after, is_of_turns) &&
+      std::ranges::any_of(comparison.entries,
+                          [&](auto& row) { return judge.uses_entry(row.name); })) {
+    comparison.notes.emplace_back("turns judge no ratio between benchmarks; 'umgate check' does");
   }
   rules.note_unused(comparison.notes);
   if (!copies.empty())

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "judge/entry_index.hpp"
 #include "support/formatting.hpp"
@@ -14,6 +15,16 @@ namespace {
 
 // A file of hundreds of benchmarks, of which a threshold file uses two, must not fill the screen.
 constexpr std::size_t most_unused_named = 8;
+
+// A name without its letter case and its spaces. Two names of one arm have the same key.
+std::string arm_key(std::string_view name) {
+  std::string key;
+  for (const char c : name) {
+    const auto code = static_cast<unsigned char>(c);
+    if (std::isspace(code) == 0) key += static_cast<char>(std::tolower(code));
+  }
+  return key;
+}
 
 // The arm that a key stands for. It is empty if the name has an unknown scenario.
 std::string_view arm_part(const Catalog& scenarios, std::string_view key) {
@@ -84,15 +95,6 @@ std::string unused_note(const Import& file, const Entry& entry, const Catalog& s
 }
 
 }  // namespace
-
-std::string arm_key(std::string_view name) {
-  std::string key;
-  for (const char c : name) {
-    const auto code = static_cast<unsigned char>(c);
-    if (std::isspace(code) == 0) key += static_cast<char>(std::tolower(code));
-  }
-  return key;
-}
 
 bool names_an_arm(const Catalog& scenarios, std::string_view entry) {
   const std::string key = arm_key(entry);

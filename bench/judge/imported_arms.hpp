@@ -3,16 +3,11 @@
 // Typed tables and other programs' files whose entries are named as umgate's arms are: either
 // `<scenario>:<arm>`, or the arm alone. Letter case and spaces do not count.
 
-#include <set>
-
 #include "judge/judged_run.hpp"
 #include "model/catalog.hpp"
 #include "model/result.hpp"
 
 namespace umgate {
-
-/// A name without its letter case and its spaces. Two names of one arm have the same key.
-std::string arm_key(std::string_view name);
 
 /// Whether an entry of this name stands for an arm of any of the scenarios.
 bool names_an_arm(const Catalog& scenarios, std::string_view entry);

@@ -47,6 +47,18 @@ def test_a_program_passes_against_itself(box: Sandbox) -> None:
     assert (run.code, len(turns_of(box, "head")), str(box.latest) in run.err) == (0, 10, True)
 
 
+def test_threshold_files_apply_though_later_turns_lack_their_entries(box: Sandbox) -> None:
+    box.write(
+        "t.toml",
+        'format = 1\n[ratios]\na = { numerator = "sum/4096", denominator = "sum/8192", max = 9 }\n'
+        '[benchmarks]\n"sum/8192" = { gate = false }',
+    )
+    run = in_turns(box, PLAIN, plain(box, "head", "4096 1.1"), "--thresholds=t.toml", *SUMS)
+    verdicts = {entry["name"]: entry["verdict"] for entry in run.json["entries"]}
+    assert (run.code, verdicts) == (1, {"sum/4096": "fail", "sum/8192": "reported"})
+    assert any("ratio" in note for note in run.json["notes"])
+
+
 def test_the_patience_ends_what_stays_undecided(box: Sandbox) -> None:
     flip = 'if rm slow 2>/dev/null; then export MORE_WORK="8192 2"; else touch slow; fi'
     head = script(box, "head", f'{flip}; exec {shlex.quote(str(PLAIN))} "$@"')
@@ -59,18 +71,19 @@ def test_the_patience_ends_what_stays_undecided(box: Sandbox) -> None:
     [
         ("echo out of cheese; exit 7", 3, "out of cheese"),
         ("kill -SEGV $$", 3, "signal 11"),
-        ("sleep 60", 3, "timed out"),
         ("true", 2, "wrote no results"),
         ('for w; do case $w in --benchmark_out=*) echo { >"${w#*=}";; esac; done', 2, "cut short"),
     ],
 )
 def test_a_program_that_fails_is_named(box: Sandbox, text: str, code: int, cause: str) -> None:
-    timeout = 0.5 if text.startswith("sleep") else 300
-    # The base only has to answer, so that a short timeout cannot end it.
-    base = script(box, "base", "true") if timeout < 1 else PLAIN
-    run = in_turns(box, base, script(box, "head", text), *SUMS, timeout=timeout)
-    assert (run.code, run.out, cause in run.err) == (code, "", True)
-    assert timeout < 1 or "head" in run.err
+    run = in_turns(box, PLAIN, script(box, "head", text), *SUMS)
+    assert (run.code, run.out, cause in run.err, "head" in run.err) == (code, "", True, True)
+
+
+def test_a_program_that_hangs_is_stopped(box: Sandbox) -> None:
+    hangs = script(box, "hangs", '[ "$1" = --help ] || sleep 600')
+    run = in_turns(box, hangs, hangs, timeout=0.5)
+    assert (run.code, "timed out" in run.err) == (3, True)
 
 
 def test_bad_operands_are_refused(box: Sandbox) -> None:
