@@ -61,8 +61,10 @@ struct Company {
         deviations.push_back(own.deviation);
       changes.push_back(median(levels_of(entry.after)) - median(levels_of(entry.before)));
     }
-    if (static_cast<double>(deviations.size()) > borrowed_freedom)
-      usual = {quantile_of(deviations, 0.75), borrowed_freedom};
+    if (!deviations.empty()) {
+      usual = {quantile_of(deviations, 0.75),
+               std::min(borrowed_freedom, static_cast<double>(deviations.size() - 1))};
+    }
     if (changes.size() < fewest_to_show_drift) return;
     const Scatter between{std::max(0.0, -quantile_of(changes, 0.16)), 2 * borrowed_freedom};
     drift = std::min(between.reach(chance), std::log(largest_drift));

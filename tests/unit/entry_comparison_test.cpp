@@ -194,6 +194,14 @@ TEST(EntryComparison, ASlowdownOfManyEntriesIsNotTakenForNoise) {
   }
 }
 
+TEST(EntryComparison, TwoRunsOfAFewEntriesShowALargeLoss) {
+  const auto run = [](double first, double others) {
+    return file_of({timed("a", {first}), timed("b", {others}), timed("c", {others})});
+  };
+  EXPECT_EQ(compared({run(1, 1), run(1.01, 1.01)}, {run(1.2, 1), run(1.21, 1.01)}).verdict,
+            Verdict::fail);
+}
+
 TEST(EntryComparison, OneStallHidesNoSlowdown) {
   std::mt19937 random(4);
   Files before = noisy(random, {1, 3}, 0.005, unchanged);
