@@ -29,6 +29,7 @@ std::string comparison_junit(const Comparison& comparison, const View& /*view*/)
     }
     suite.cases.push_back(std::move(summary));
   }
+  for (auto& line : terms_of(comparison.coverage, {true})) suite.output.push_back(std::move(line));
   for (const Cause& cause : comparison.causes) suite.output.push_back(cause_text(cause));
   for (const std::string& note : comparison.notes) suite.output.push_back("note: " + note);
   // `compare` is no CTest test, and exits with 4 where it is inconclusive. A viewer must not show
