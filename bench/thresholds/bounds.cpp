@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "support/sizes.hpp"
 
@@ -94,11 +95,14 @@ Bounds::Match Bounds::find(const std::string& id, const Declaration& scenario, s
 }
 
 const Bound* Bounds::waiver(const std::string& id) const {
-  const auto all = listed();
-  const auto found = std::ranges::find_if(all, [&](const Bound* bound) {
-    return bound->id == id && bound->is<Waiver>() && !has_ended(*bound, date);
-  });
-  return found == all.end() ? nullptr : *found;
+  bool have_limit = false;
+  for (const auto& file : files) {
+    for (const Bound& bound : file->bounds) {
+      if (bound.id != id || (!file->calibration && std::exchange(have_limit, true))) continue;
+      if (bound.is<Waiver>() && !has_ended(bound, date)) return &bound;
+    }
+  }
+  return nullptr;
 }
 
 BenchmarkRule Bounds::rule_for(const std::string& benchmark) const {
