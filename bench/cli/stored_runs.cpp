@@ -50,7 +50,9 @@ std::vector<JudgedRun> judge_stored(const Judge& judge, const std::vector<fs::pa
     for (const Attempt& attempt : run.attempts) {
       for (const auto& ratio : attempt.scenario.ratios) declared.insert(ratio.id());
     }
-    runs.push_back(judge.judge(run));
+    // Spare capacity would be a good part of a long history's memory.
+    auto& scenarios = runs.emplace_back(judge.judge(run)).scenarios;
+    for (JudgedScenario& scenario : scenarios) scenario.ratios.shrink_to_fit();
   });
   judge.check_ratios(std::move(declared));
   return runs;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -14,7 +15,12 @@ namespace umgate {
 namespace {
 
 constexpr std::size_t pack_size_limit = 64U << 20U;
-constexpr double microseconds = 1e6;
+constexpr int digits_kept = 5;
+
+// What nearly every result has, and a pack therefore leaves out.
+Json usual_processes() {
+  return Json::array({{{"end", "exit 0"}, {"disturbances", Json::array()}, {"neighbour", false}}});
+}
 
 template <typename Read>
 auto with_json_of(const fs::path& file, Read read) {
@@ -46,37 +52,75 @@ std::string write_shared(const fs::path& folder, const std::string& text) {
   return name;
 }
 
-// Adds each arm's name and bytes to `arms`, and returns its times, a list for each process.
+// Adds each arm's name and bytes to `arms`, and returns its times: a power of ten, and for each
+// process the multiples of it. Arms are measured in any order, so they are sorted.
 Json packed_times(const Attempt& attempt, Json& arms) {
-  Json times = Json::array();
-  for (const Sample& sample : attempt.samples) {
-    const Json arm = Json::array({sample.name, sample.bytes});
-    const auto place =
-        static_cast<std::size_t>(std::find(arms.begin(), arms.end(), arm) - arms.begin());
-    arms[place] = arm;
-    Json& list = times[place][sample.process];
-    if (sample.round != list.size() || sample.error) {
-      throw InputError(attempt.path.string() + ": its samples are not those of whole rounds");
+  std::map<std::pair<std::string, double>, std::vector<const Sample*>> by_arm;
+  for (const Sample& sample : attempt.samples)
+    by_arm[{sample.name, sample.bytes}].push_back(&sample);
+  Json all = Json::array();
+  for (const auto& [arm, samples] : by_arm) {
+    double least = HUGE_VAL;
+    for (const Sample* sample : samples)
+      least = std::min(least, checked_seconds(*sample, attempt.path));
+    const int exponent = static_cast<int>(std::floor(std::log10(least))) + 1 - digits_kept;
+    Json lists(attempt.processes.size(), Json::array());
+    for (const Sample* sample : samples) {
+      Json& list = lists.at(sample->process);
+      const double units = sample->seconds / std::pow(10, exponent);
+      if (sample->round != list.size() || sample->error || units > 1e15) {
+        throw InputError(attempt.path.string() + ": its samples are not those of whole rounds");
+      }
+      list.push_back(std::llround(units));
     }
-    list.push_back(
-        std::stod(fmt::format("{:.5g}", checked_seconds(sample, attempt.path) * microseconds)));
+    arms.push_back(Json::array({arm.first, arm.second}));
+    all.push_back(Json::array({exponent, lists}));
   }
-  return times;
+  return all;
 }
 
-void add_times(Attempt& attempt, const Json& arms, const Json& times) {
+void add_times(Attempt& attempt, const Json& arms, const Json& packed) {
   for (std::size_t place = 0; place < arms.size(); ++place) {
-    Sample sample{{arms[place].at(0).get<std::string>()}, arms[place].at(1).get<double>()};
-    for (; sample.process < std::min(times.at(place).size(), attempt.processes.size());
-         ++sample.process) {
+    const Json& times = packed.at("times").at(place);
+    const double unit = std::pow(10, times.at(0).get<int>());
+    Sample sample{{arms.at(place).at(0).get<std::string>()}, arms.at(place).at(1).get<double>()};
+    for (; sample.process < attempt.processes.size(); ++sample.process) {
       sample.round = 0;
-      for (const Json& time : times.at(place).at(sample.process)) {
-        sample.seconds = time.get<double>() / microseconds;
+      for (const Json& units : times.at(1).at(sample.process)) {
+        sample.seconds = units.get<double>() * unit;
         attempt.samples.push_back(sample);
         ++sample.round;
       }
     }
   }
+  for (std::size_t process = 0; process < attempt.processes.size(); ++process) {
+    attempt.processes[process].memory_latency =
+        packed.at("latency_ps").at(process).get<double>() / 1e12;
+  }
+}
+
+// Moves what differs from run to run out of `own`, the result's context.
+Json packed_result(const Result& result, Json& own, Json& arms) {
+  Json packed = {{"date", as_own(result)->date}};
+  const auto* attempt = std::get_if<Attempt>(&result);
+  if (attempt == nullptr) return packed;
+  packed["times"] = packed_times(*attempt, arms);
+  for (const Process& process : attempt->processes) {
+    packed["latency_ps"].push_back(std::llround(process.memory_latency * 1e12));
+  }
+  for (Json& process : own["processes"]) process.erase("memory_latency_ns");
+  for (const auto& [key, usual] :
+       {std::pair("notes", Json::array()), {"processes", usual_processes()}}) {
+    if (own[key] != usual) packed["own"][key] = std::exchange(own[key], usual);
+  }
+  return packed;
+}
+
+Result parse_context(Json own, const Json& changes, const fs::path& pack) {
+  own.update(changes);
+  Json root = {{"benchmarks", Json::array()}};
+  root["context"]["umgate"] = std::move(own);
+  return parse_result(root.dump(), pack);
 }
 
 }  // namespace
@@ -116,17 +160,9 @@ void write_pack(const fs::path& run_folder) {
     Json own = with_json_of(path, [](const Json& root) { return root.at("context").at("umgate"); });
     own["run"] = "";
     for (const auto& fact : common) own["environment"].erase(fact.first);
-    Json packed = {{"date", as_own(result)->date}};
-    for (const char* key : {"environment", "notes", "processes"}) {
-      if (!own.contains(key) || own[key].empty()) continue;
-      packed["own"][key] = own[key];
-      own[key].clear();
-    }
     Json arms = Json::array();
-    if (const auto* attempt = std::get_if<Attempt>(&result))
-      packed["us"] = packed_times(*attempt, arms);
+    pack["results"].push_back(packed_result(result, own, arms));
     declarations.push_back({{"own", own}, {"arms", arms}});
-    pack["results"].push_back(std::move(packed));
   }
   const fs::path folder = run_folder.parent_path();
   pack["declarations"] = write_shared(folder, declarations.dump() + '\n');
@@ -149,20 +185,23 @@ Run PackReader::read(const fs::path& pack) {
     Run run{pack};
     for (std::size_t index = 0; index < declarations.size(); ++index) {
       const Json& packed = root.at("results").at(index);
-      Json own = declarations.at(index).at("own");
-      if (packed.contains("own")) own.update(packed.at("own"));
-      own["run"] = root.at("run");
-      Json file_root = {{"benchmarks", Json::array()}};
-      file_root["context"]["date"] = packed.at("date");
-      file_root["context"]["umgate"] = std::move(own);
-      Result result = parse_result(file_root.dump(), pack);
+      const Json changes = packed.value("own", Json::object());
+      const std::string key =
+          fmt::format("{} {} {}", file.filename().string(), index, changes.dump());
+      if (!contexts_.contains(key)) {
+        contexts_.emplace(key, parse_context(declarations.at(index).at("own"), changes, pack));
+      }
+      Result result = contexts_.at(key);
       auto* attempt = std::get_if<Attempt>(&result);
-      if (attempt != nullptr)
-        add_times(*attempt, declarations.at(index).at("arms"), packed.at("us"));
-      Facts& facts = attempt != nullptr ? attempt->facts : std::get<Inspection>(result).facts;
+      if (attempt != nullptr) add_times(*attempt, declarations.at(index).at("arms"), packed);
+      OwnResult& own =
+          attempt != nullptr ? static_cast<OwnResult&>(*attempt) : std::get<Inspection>(result);
+      own.path = pack;
+      own.run = root.at("run");
+      own.date = packed.at("date");
       Facts all = common;
-      all.merge(facts);
-      facts = std::move(all);
+      all.merge(own.facts);
+      own.facts = std::move(all);
       run.add(std::move(result));
     }
     return run;

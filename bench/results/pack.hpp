@@ -33,7 +33,7 @@ struct SharedFiles {
 };
 SharedFiles shared_files_of(const fs::path& pack);
 
-/// Parses each shared file once.
+/// Parses what packs share only once.
 class PackReader {
  public:
   /// Throws InputError, naming the file and the cause.
@@ -41,6 +41,7 @@ class PackReader {
 
  private:
   std::map<fs::path, Json> shared_;
+  std::map<std::string, Result> contexts_;
 };
 
 }  // namespace umgate

@@ -71,7 +71,8 @@ class Finder {
     std::vector<fs::path> files;
     std::vector<fs::path> empty_runs;
     std::size_t below = 0;
-    for (const auto& path : list_folder(folder)) {
+    const auto entries = list_folder(folder);
+    for (const auto& path : entries) {
       if (fs::is_directory(path)) {
         // Links such as `latest` would count a run twice.
         if (fs::is_symlink(path)) continue;
@@ -81,7 +82,9 @@ class Finder {
         if (below > 0) below += take_empty_runs(std::exchange(empty_runs, {}), &last_seen_);
       } else if (is_pack(path)) {
         // A run that has been copied in again since it was packed must not count twice.
-        if (!fs::is_directory(fs::path(path).replace_extension())) take_pack(path);
+        if (!fs::is_directory(fs::path(path).replace_extension())) {
+          take_pack(path, &path == &entries.back() ? fs::path() : *(&path + 1));
+        }
         below += 1 + take_empty_runs(std::exchange(empty_runs, {}), &last_seen_);
       } else if (has_extension(path, ".json")) {
         // A pipe may be named on the command line. One that lies in a folder could block for ever.
@@ -93,8 +96,11 @@ class Finder {
     return below + files.size() + take_empty_runs(empty_runs, nullptr);
   }
 
-  void take_pack(const fs::path& path) {
-    Run run = packs_.read(path);
+  // The `next` file, if it is a pack, is read while this run is judged.
+  void take_pack(const fs::path& path, const fs::path& next = {}) {
+    if (ahead_.valid()) ahead_.wait();
+    Run run = std::exchange(ahead_path_, next) == path ? ahead_.get() : packs_.read(path);
+    if (is_pack(next)) ahead_ = std::async([this, next] { return packs_.read(next); });
     if (!run.attempts.empty() && run.attempts.back().facts.contains(fact::gpu_uuid)) {
       last_seen_ = static_cast<const OwnResult&>(run.attempts.back());
     }
@@ -189,6 +195,8 @@ class Finder {
   const std::function<void(Run&&)>& take_;
   OwnResult last_seen_;
   PackReader packs_;
+  fs::path ahead_path_;
+  std::future<Run> ahead_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 """`umgate prune`, which removes or packs old runs and touches nothing else."""
 
 import fcntl
+import json
 import os
 import shutil
 from pathlib import Path
@@ -105,7 +106,7 @@ def test_a_packed_run_is_judged_as_it_was(box: Sandbox) -> None:
     assert box.sim("calibrate", *words, size="64KiB", results="calibration").code == 0
     gate_tree(box, "correctness", "cold", "link", "peer-access")
     ctest(box, **settings)
-    ctest(box, sim_fault="slow-link:1.2", **settings)
+    ctest(box, sim_fault="slow-link:1.2", sim_seed="other", **settings)
     (box.results / "latest").unlink()
     runs = sorted(box.results.iterdir())
     spare = shutil.copytree(runs[0], box.folder / "spare")
@@ -121,6 +122,7 @@ def test_a_packed_run_is_judged_as_it_was(box: Sandbox) -> None:
     before = [judged(*more) for more in cases]
     assert box.umgate("prune", "--pack").code == 0
     assert not any(run.exists() for run in runs)
+    assert len({json.loads(Path(f"{run}.pack").read_text())["declarations"] for run in runs}) == 1
     for more, (verdicts, values) in zip(cases, before, strict=True):
         assert judged(*more) == (verdicts, pytest.approx(values, rel=2e-4))
     assert box.umgate("check", f"{runs[1]}.pack", **settings).code == 1
