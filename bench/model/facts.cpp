@@ -73,7 +73,7 @@ bool same_driver(const Facts& one, const Facts& other) {
 
 void merge(Facts& facts, const Facts& more) {
   for (const auto& [key, value] : more) {
-    const auto [place, added] = facts.emplace(key, value);
+    const auto [place, added] = facts.try_emplace(key, value);
     if (!added && place->second == unknown) place->second = value;
   }
 }
