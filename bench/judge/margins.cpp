@@ -7,6 +7,9 @@ namespace umgate {
 const Pace& pace_of(const JudgedRatio& ratio, Part part) {
   static constexpr Pace gpu{0.02, 1.10, 1, true};
   static constexpr Pace link{default_tolerance, 1.25, 1.6, true};
+  // Copies in both directions at once press on the host's memory, which neighbours share. They slow
+  // by up to a tenth for minutes while a single copy does not move. Lost overlap costs far more.
+  static constexpr Pace both_ways{0.10, link.together, link.passing, link.never_stalls};
   // The CPU's own work varies twofold on an unchanged virtual machine.
   static constexpr Pace cpu{0.10, 2.5, 3, false};
   // A user's arm of no stated part, or an imported entry, may be any of these.
@@ -17,8 +20,9 @@ const Pace& pace_of(const JudgedRatio& ratio, Part part) {
       return gpu;
     case Part::link:
       return link;
-    case Part::remote:
     case Part::overlap:
+      return ratio.host_scale > 0 ? cpu : both_ways;
+    case Part::remote:
     case Part::migration:
     case Part::placement:
     case Part::peer:
