@@ -22,6 +22,23 @@ KeptVerdict to_keep(const Judge& judge, const JudgedRun& run) {
   return kept;
 }
 
+// Only a GPU's newest run has its samples drawn. Those of the others, and spare capacity, would be
+// much of a long history's memory.
+void shrink_if_superseded(JudgedRun& run, const JudgedRun& next) {
+  if (run.date >= next.date || !run.facts.contains(fact::gpu_uuid) ||
+      run.facts.at(fact::gpu_uuid) != value_of(next.facts, fact::gpu_uuid)) {
+    return;
+  }
+  for (JudgedScenario& scenario : run.scenarios) {
+    scenario.ratios.shrink_to_fit();
+    for (JudgedRatio& ratio : scenario.ratios) {
+      ratio.rounds = std::vector<double>();
+      ratio.numerator.samples = std::vector<double>();
+      ratio.denominator.samples = std::vector<double>();
+    }
+  }
+}
+
 // A long history holds a few threshold files many times over, and each is parsed once.
 class KeptFiles {
  public:
@@ -50,9 +67,9 @@ std::vector<JudgedRun> judge_stored(const Judge& judge, const std::vector<fs::pa
     for (const Attempt& attempt : run.attempts) {
       for (const auto& ratio : attempt.scenario.ratios) declared.insert(ratio.id());
     }
-    // Spare capacity would be a good part of a long history's memory.
-    auto& scenarios = runs.emplace_back(judge.judge(run)).scenarios;
-    for (JudgedScenario& scenario : scenarios) scenario.ratios.shrink_to_fit();
+    JudgedRun judged = judge.judge(run);
+    if (!runs.empty()) shrink_if_superseded(runs.back(), judged);
+    runs.push_back(std::move(judged));
   });
   judge.check_ratios(std::move(declared));
   return runs;

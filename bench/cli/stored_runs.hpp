@@ -6,7 +6,8 @@
 
 namespace umgate {
 
-/// Reads and judges every run under `paths`, in the order found.
+/// Reads and judges every run under `paths`, in the order found. Only the newest run of a GPU is
+/// sure to keep its samples.
 std::vector<JudgedRun> judge_stored(const Judge& judge, const std::vector<fs::path>& paths);
 
 /// Writes the verdict of a run that has ended into its folder, with the bounds that `judge` gave

@@ -191,8 +191,12 @@ void name_shortfall(const JudgedRun& before, JudgedRun& newest, bool strict) {
 
 // Its times still count for the history.
 void set_aside(JudgedRun& run) {
+  // A run that is shown as it was made stays so.
+  if (run.verdict_today) {
+    run.verdict_today = Verdict::reported;
+    return;
+  }
   run.verdict = Verdict::reported;
-  run.verdict_today.reset();
   run.reason = "its card has been replaced";
   run.problems.clear();
   run.causes.clear();

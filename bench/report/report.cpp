@@ -34,7 +34,12 @@ Report history_report(const Machine& machine, std::vector<JudgedRun> runs,
     report.trends = {trend_of(list, trend_periods)};
     report.change = latest_change(list, life.history, request.tolerance, request.demands.strict);
     report.worse_today = runs.back();
-    if (request.restore) request.restore(runs);
+    if (request.restore) {
+      for (std::size_t index = 0; index < machine.removed; ++index) {
+        runs[index].verdict_today = runs[index].verdict;
+      }
+      request.restore(runs);
+    }
     if (!outweighs(report.worse_today->verdict, runs.back().verdict)) report.worse_today.reset();
   }
   life.too_old = !let_newest_answer({machine}, runs, request.demands).empty();

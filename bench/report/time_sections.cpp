@@ -15,6 +15,8 @@
 namespace umgate {
 namespace {
 
+// Amounts that differ by less than this share are taken for one.
+constexpr double alike = 0.1;
 constexpr std::size_t day_length = std::string_view("2026-01-31").size();
 
 // The day alone, unless that would not tell the date from `other`.
@@ -47,16 +49,18 @@ std::string blame_text(const LevelChange& change, const View& view) {
 
 // One slow part moves many arms, which then share a line.
 bool one_event(const LevelChange& one, const LevelChange& other) {
-  return one.gradual == other.gradual && one.change * other.change > 0 &&
-         (one.gradual ? one.part == other.part && one.overlaps(other.from, other.to)
-                      : one.from == other.from && one.to == other.to);
+  if (one.gradual != other.gradual || one.change * other.change < 0) return false;
+  if (!one.gradual) return one.from == other.from && one.to == other.to;
+  // The ends of a drift are less sure than its size.
+  return one.overlaps(other.from, other.to) &&
+         (one.part == other.part || std::abs(one.change / other.change - 1) < alike);
 }
 
 std::string event_text(std::vector<LevelChange> event, const View& view) {
   // Arms that lost about as much keep the suite's order, which begins with the plainest.
   const auto amount = [](const LevelChange& one) { return std::abs(std::log1p(one.change)); };
   const double most = amount(std::ranges::max(event, {}, amount));
-  std::ranges::stable_partition(event, [&](auto& one) { return amount(one) > 0.9 * most; });
+  std::ranges::stable_partition(event, [&](auto& one) { return amount(one) > (1 - alike) * most; });
   const LevelChange& lead = event.front();
   const std::string from = moment_text(lead.from, lead.to);
   const std::string to = moment_text(lead.to, lead.from);
@@ -74,7 +78,12 @@ std::string event_text(std::vector<LevelChange> event, const View& view) {
 
 std::vector<std::string> life_lines(const MachineLife& life, const View& view) {
   std::vector<std::vector<LevelChange>> events;
-  for (const LevelChange& change : life.history.changes) {
+  const auto& changes = life.history.changes;
+  const bool one_size = std::ranges::all_of(
+      changes, [&](const LevelChange& change) { return change.size == changes.front().size; });
+  for (LevelChange change : changes) {
+    // A size is only named to tell changes apart.
+    if (one_size) change.size = default_size;
     const auto event =
         std::ranges::find_if(events, [&](auto& known) { return one_event(known.front(), change); });
     (event == events.end() ? events.emplace_back() : *event).push_back(change);

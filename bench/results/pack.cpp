@@ -197,8 +197,8 @@ Run PackReader::read(const fs::path& pack) {
       OwnResult& own =
           attempt != nullptr ? static_cast<OwnResult&>(*attempt) : std::get<Inspection>(result);
       own.path = pack;
-      own.run = root.at("run");
-      own.date = packed.at("date");
+      own.run = root.at("run").get<std::string>();
+      own.date = packed.at("date").get<std::string>();
       Facts all = common;
       all.merge(own.facts);
       own.facts = std::move(all);

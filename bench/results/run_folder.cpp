@@ -153,7 +153,7 @@ std::optional<std::string> why_run_stays(const fs::path& run) {
   bool unfinished = list_folder(run).empty();
   for (const auto& entry : fs::directory_iterator(run)) {
     const std::string name = entry.path().filename();
-    const std::string foreign = "umgate did not write its " + name;
+    std::string foreign = "umgate did not write its " + name;
     if (entry.is_symlink() || !entry.is_regular_file()) return foreign;
     // The hidden ones are drafts, which a process that was killed while writing leaves behind.
     if (entry == kept_verdict_path(run) || name == timeouts_file || name.starts_with(".umgate-"))

@@ -181,6 +181,9 @@ def test_a_replaced_card_no_longer_counts(box: Sandbox, layout: str) -> None:
     history = report(box)
     assert (history.code, history.json["kind"], len(history.json["runs"])) == (0, "history", 11)
     assert blamed(history.json["level_changes"][-1]) == {"gpu.uuid": "GPU-new"}
+    removed = history.json["runs"][7]
+    assert (removed["verdict"], removed["verdict_today"]) == ("fail", "reported")
+    assert ET.fromstring(report(box, form="junit").out).attrib["failures"] == "0"
     assert box.umgate("check", "fleet", thresholds="bounds").code == 0
 
     for name in "ab":

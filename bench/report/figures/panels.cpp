@@ -91,7 +91,8 @@ void draw_panel(Figure& figure, const Panel& panel, double x, double y) {
     figure.path(fmt::format("M{:.1f} {:.1f}V{:.1f}H{:.1f}V{:.1f}", across(from), top + plot_height,
                             top + 14, across(to), top + plot_height),
                 "dashed inconclusive level-change");
-    figure.label(across((from + to) / 2), top + 11, label, 12, "small middle");
+    figure.label(across(std::clamp((from + to) / 2, 0.25, 0.75)), top + 11, label, 22,
+                 "small middle");
   }
   draw_ticks(figure, panel, left, top + plot_height + 16);
 

@@ -47,15 +47,15 @@ std::vector<Panel::Stretch> stretches_of(const std::vector<LevelChange>& changes
   };
   std::vector<Panel::Stretch> stretches;
   for (const LevelChange& change : changes) {
-    const bool top = key.id.starts_with(change.arm + '/');
-    if (change.size != key.size || !(top || key.id.ends_with('/' + change.arm))) continue;
+    const bool has_arm = key.id.starts_with(change.arm + '/') || key.id.ends_with('/' + change.arm);
+    if (change.size != key.size || !has_arm) continue;
     Panel::Stretch stretch{
         place(std::ranges::upper_bound(dates.begin() + 1, dates.end(), change.from) - 1),
         place(std::ranges::lower_bound(dates, change.to)),
-        fmt::format("{:+.0f}%", 100 * change.change)};
+        fmt::format("{} {:+.0f}%", change.arm, 100 * change.change)};
     // Labels in one place would be printed over each other.
     for (const Panel::Stretch& other : stretches) {
-      if (std::abs(other.from + other.to - stretch.from - stretch.to) < 0.4) stretch.label.clear();
+      if (std::abs(other.from + other.to - stretch.from - stretch.to) < 1) stretch.label.clear();
     }
     stretches.push_back(std::move(stretch));
   }
