@@ -201,7 +201,7 @@ std::optional<Import> import_nvbench(JsonFile& file) {
     const bool selectable = titles.insert(title).second && title.find_first_of("0123456789") != 0;
     for (const Json& state : benchmark.at("states")) {
       const auto axes = field<std::string>(state, "name");
-      const auto name = title + (axes.empty() ? "" : "/" + axes);
+      const auto name = axes.empty() ? title : fmt::format("{}/{}", title, axes);
       add_state(state,
                 {.name = numbered_name(name, ++uses[name]),
                  .selector = selectable ? title : "",
