@@ -159,8 +159,10 @@ EntryOutcome entry_outcome(const SharedFigure& entry, const EntryChange& seen) {
   const Outcome vote = outcome_of(standings, Evidence::runs);
 
   EntryOutcome outcome{Verdict::inconclusive, vote.note, baseline, change};
-  // Turns stop as soon as they decide, so a small loss would sooner or later look like a large one.
-  if (vote.verdict == Verdict::fail && range.low > (entry.paired ? tolerance / 2 : 0)) {
+  // The range of turns is itself a vote, and a sure one however noisy each turn is. It must clear
+  // half the tolerance, or turns that stop at will would sooner or later fail a small loss.
+  if (entry.paired ? change > tolerance && range.low > tolerance / 2
+                   : vote.verdict == Verdict::fail && range.low > 0) {
     outcome = {Verdict::fail, "", baseline, change};
   } else if (change > tolerance) {
     outcome.note = "noise could explain the loss";

@@ -138,6 +138,15 @@ TEST(EntryComparison, TurnsCancelWhatBothSidesShare) {
   EXPECT_TRUE(slowed(2, 9).undecided);
 }
 
+TEST(EntryComparison, EnoughTurnsShowALossThatIsSmallerThanTheNoiseOfEach) {
+  std::mt19937 random(7);
+  std::lognormal_distribution noise(0.0, 0.15);
+  std::vector<double> times(1500);
+  for (double& time : times) time = 1.08 * noise(random);
+  const Files before = in_turns(runs(std::vector(times.size(), 1.0)));
+  EXPECT_EQ(compared(before, in_turns(runs(times))).verdict, Verdict::fail);
+}
+
 TEST(EntryComparison, TurnsSeePastANeighbourButNotPastALossInMostRepetitions) {
   const Files quiet = in_turns(Files(12, repetitions({1, 1, 1, 1, 1, 1, 1, 1, 1})));
   const Files mostly_slow =
