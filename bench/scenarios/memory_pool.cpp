@@ -127,15 +127,17 @@ void check_pinning_gives_back(Arms& arms) {
 }
 
 // Such a pool rests on the host's NUMA calls, which a container may forbid although the attribute
-// is set. So a pool that cannot make its first blocks counts as missing.
+// is set. So a pool that cannot make its first blocks and give them back counts as missing.
 void require_host_pools([[maybe_unused]] Device& device) {
 #if CUDART_VERSION >= 13000
   if (device.attribute(cudaDevAttrHostMemoryPoolsSupported) == 0) {
     throw Skip("needs pools of host memory, and hostMemoryPoolsSupported is 0");
   }
   try {
-    Pool(device, host).cycle();
-  } catch (const CudaError& failure) {
+    const Pool trial(device, host);
+    trial.cycle();
+    trial.release();
+  } catch (const Error& failure) {
     cudaGetLastError();
     throw Skip(std::string("needs pools of host memory: ") + failure.what());
   }
