@@ -80,7 +80,11 @@ JudgedRatio decide_after(const Sightings& after, const Bound& bound, const Facts
   }
   if (runs.size() == 1) return runs.front();
   const Outcome outcome = outcome_of(standings, Evidence::runs);
-  JudgedRatio decided = runs[outcome.shown];
+  // The typical run among those that agree with the outcome stands for them all.
+  const Verdict shown = runs[outcome.shown].verdict;
+  std::erase_if(runs, [&](const JudgedRatio& run) { return run.verdict != shown; });
+  std::ranges::stable_sort(runs, {}, [](const JudgedRatio& run) { return run.judged().value; });
+  JudgedRatio decided = runs[runs.size() / 2];
   decided.could_miss = blunt;
   if (decided.verdict != Verdict::inconclusive) decided.note = outcome.note;
   decided.verdict = outcome.verdict;
