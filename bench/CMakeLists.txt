@@ -5,7 +5,7 @@ target_include_directories(umgate_api INTERFACE
 target_link_libraries(umgate_api INTERFACE CUDA::toolkit)
 target_compile_features(umgate_api INTERFACE cxx_std_17)
 
-# Each folder is one target, and can include only the folders that it links. docs/architecture.md
+# Each folder is one target, and can include only the folders that it links. README.md
 # says what each one is for.
 umgate_add_folder(support USES Boost::headers toml11::toml11)
 umgate_add_folder(model LINKS support)

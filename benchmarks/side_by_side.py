@@ -2,7 +2,7 @@
 """Measures how far `umgate run --against` can be trusted on this GPU, and what it costs.
 
 It runs only the transfer and addressing groups, uses no managed memory, and prints a Markdown
-table. docs/side-by-side.md gives the targets.
+table. docs/accuracy.md gives the targets.
 """
 
 import argparse

@@ -7,7 +7,7 @@
 
 namespace umgate {
 
-/// The environment of a measurement: dotted keys, text values. docs/formats.md lists the keys.
+/// The environment of a measurement: dotted keys, text values. docs/commands.md lists the keys.
 using Facts = std::map<std::string, std::string, std::less<>>;
 
 /// The keys that code decides by.

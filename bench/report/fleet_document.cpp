@@ -254,7 +254,7 @@ Document fleet_document(const Report& report, const View& view) {
   document.details = {
       machine_section(report), fleet_problems(report, view), std::move(differences),
       calibration_section(report),
-      by_machine("Acceptances, waivers and wide margins", report, view,
+      by_machine("Acceptances and wide margins", report, view,
                  [&](const JudgedRun& run) { return terms_of(run.coverage, view); })};
   for (const Trend& trend : report.trends) {
     document.details.push_back(trend_section("Median ratios over time with a " + trend.gpu, trend,

@@ -34,7 +34,7 @@ std::vector<Verdict> ratio_verdicts(const JudgedRun& run) {
 
 std::string consent_text(const Bound& bound) {
   const Consent& consent = *bound.consent();
-  std::string text = bound.is<Waiver>() ? "waived" : "accepted";
+  std::string text = bound.is<Waiver>() ? "accepted at any value" : "accepted";
   if (bound.excuses_absence()) text = "accepted as absent";
   if (const Baseline* baseline = bound.baseline(); baseline != nullptr && !baseline->date.empty()) {
     text += " on " + baseline->date.substr(0, 10);

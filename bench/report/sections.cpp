@@ -39,7 +39,7 @@ Section cause_section(const std::vector<Cause>& causes) {
 }
 
 Section terms_section(const Coverage& coverage, const View& view) {
-  Section section = list_section("Acceptances, waivers and wide margins", terms_of(coverage, view));
+  Section section = list_section("Acceptances and wide margins", terms_of(coverage, view));
   section.share = 4;
   return section;
 }

@@ -1,4 +1,4 @@
-# umgate_add_tests and umgate_add_scenarios; docs/cmake.md is the reference. All the calls in a
+# umgate_add_tests and umgate_add_scenarios; docs/writing-a-scenario.md describes them. The calls in a
 # build add up to one suite, kept in global properties and written out as one script for ctest.
 
 cmake_policy(VERSION 3.22)

@@ -1,6 +1,6 @@
 #pragma once
 
-// What UMGATE_SIM_FAULT breaks. docs/simulator.md describes each fault.
+// What UMGATE_SIM_FAULT breaks. README.md describes each fault.
 
 namespace umgate::simulator {
 

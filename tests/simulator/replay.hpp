@@ -1,7 +1,7 @@
 #pragma once
 
 // UMGATE_SIM_REPLAY: a recording of a shared host, which the simulated link follows in virtual
-// time. docs/simulator.md describes the file.
+// time. README.md describes the file.
 
 namespace umgate::simulator {
 

@@ -1,4 +1,4 @@
-"""The first four rules of docs/gating.md, over generated runs, limits and calibrations."""
+"""The promises of docs/gating.md, over generated runs, limits and calibrations."""
 
 import random
 

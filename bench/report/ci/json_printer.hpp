@@ -1,6 +1,6 @@
 #pragma once
 
-// Reports for programs. docs/formats.md describes them.
+// Reports for programs. docs/commands.md describes them.
 
 #include <string>
 #include <vector>

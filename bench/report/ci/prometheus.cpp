@@ -31,7 +31,7 @@ constexpr Gauge blunt_gauge{"umgate_ratio_could_miss",
 constexpr Gauge time_gauge{"umgate_run_timestamp_seconds", "When the run started."};
 constexpr Gauge info_gauge{"umgate_run_info", "The run's verdict and versions, as labels."};
 constexpr Gauge group_gauge{"umgate_group_judged", "Whether any ratio of the group was judged."};
-constexpr Gauge consent_gauge{"umgate_consent_info", "An acceptance or a waiver that is in force."};
+constexpr Gauge consent_gauge{"umgate_consent_info", "An acceptance that is in force."};
 constexpr Gauge ratio_gauge{"umgate_ratio", "The median of one arm's time over another's."};
 constexpr Gauge ratio_status_gauge{"umgate_ratio_status", "The exit code of the ratio's verdict."};
 constexpr Gauge min_gauge{"umgate_ratio_lower_bound", "The least value that passes."};
