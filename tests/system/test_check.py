@@ -112,7 +112,7 @@ def test_a_missing_entry_is_bad_input(box: Sandbox) -> None:
         ('{"benchmarks": [\n\n{"name": "a", "real_time": 1}]}', 'bad.json:3: "time_unit"'),
         ('{"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "msec"}]}', "mean 'ms'"),
         ('{"benchmarks": [\n{"name": "a", "real_time": 1, "real_time": 2}]}', ':2: "real_time" st'),
-        ('{"context": {"umgate": {"format": 3}}, "benchmarks": []}', "use a newer umgate"),
+        ('{"context": {"umgate": {"format": 99}}, "benchmarks": []}', "use a newer umgate"),
         ("[" * 100_000, "nested more than 32 deep"),
     ],
     ids=range(8),

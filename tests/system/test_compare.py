@@ -111,11 +111,11 @@ def test_a_failed_bound_does_not_hide_a_ratio_that_is_gone(box: Sandbox) -> None
     assert (run.code, "not after: pinned-out/pinned-in" in run.words) == (1, True)
 
 
-def test_a_margin_that_would_pass_a_real_loss_is_pointed_out(box: Sandbox) -> None:
+def test_a_wide_margin_is_pointed_out_and_hides_no_loss_of_an_entry(box: Sandbox) -> None:
     before = [box.table(f"{t}.json", {"cold": t, "prefetched": 1}) for t in (98, 100, 102)]
     after = box.table("after.json", {"cold": 120, "prefetched": 1})
     run = box.umgate("compare", *(f"--before={path}" for path in before), "--after", after)
-    assert (run.code, "cold/prefetched (26%)" in run.out) == (4, True)
+    assert (run.code, "cold/prefetched (26%)" in run.out) == (1, True)
 
 
 def test_a_run_is_left_out_of_its_own_baseline(box: Sandbox) -> None:
