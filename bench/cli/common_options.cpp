@@ -42,7 +42,7 @@ void bind_judging(OptionList& list, CommonOptions& options) {
   list.add({"thresholds", "FILE|DIR", "a file to apply as it is, or a folder to search; repeatable",
             [&](const std::string& word) { add_paths(options.thresholds, word); }, true});
   list.flag("strict", options.strict,
-            "no GPU is an error, and a neighbour makes a run inconclusive");
+            "no GPU, an inconclusive test and what is no longer measured are red");
   list.list("require", "LIST", options.require,
             "fail unless these groups, or a calibration, judged something", ", ");
   list.fraction("must-catch", options.must_catch, {0.001, 0.99},
@@ -63,7 +63,8 @@ void bind_measuring(OptionList& list, CommonOptions& options) {
   list.text("results", "DIR", options.results, "where run folders go");
   list.add(
       {"size", "LIST",
-       "bytes a buffer, as 4MiB; a list makes a sweep (default " + size_text(default_size) + ")",
+       "bytes a buffer, as 4MiB, also of results that give none; a list makes a sweep (default " +
+           size_text(default_size) + ")",
        [&](const std::string& word) { add_sizes(options.sizes, word); }, true});
   list.add(
       {"managed-limit", "SIZE", "most managed memory to hold; 0 for none (default: half of free)",
@@ -77,10 +78,10 @@ void bind_measuring(OptionList& list, CommonOptions& options) {
   list.number("max-time", "SECONDS", settings.max_time, {0, one_day},
               "stop adding rounds to an undecided process");
   list.number("patience", "SECONDS", options.patience, {0, one_day},
-              "how long a whole run may wait for a slow spell of the host to pass");
+              "how long a whole run may go on measuring what a busy host leaves undecided");
   list.number("wait", "SECONDS", settings.wait, {0, one_day}, "how long to wait for a busy GPU");
   list.number("timeout", "SECONDS", options.timeout, {0.1, one_day},
-              "kill a process that spends this long on one scenario");
+              "kill a process that spends this long on one scenario or turn");
   list.add({"no-hold", "", "never hold the stream: for sanitizers and debuggers, not for verdicts",
             [&](const std::string&) { settings.hold = false; }});
 }

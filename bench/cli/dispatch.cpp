@@ -76,7 +76,8 @@ int dispatch(const std::vector<std::string>& words, const char* shipped_threshol
   for (const auto& [command, shared] : commands()) {
     if (!command.usage.summary.empty()) names.push_back(command.usage.name);
     if (command.usage.name != words[0]) continue;
-    if (std::ranges::any_of(words, asks_for_help)) {
+    // What follows "--" is for another program.
+    if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
       print(command.help(split_list(shared, " ")));
       return 0;
     }

@@ -26,6 +26,8 @@ struct Option {
   bool repeats = false;
   /// Whether UMGATE_<NAME> gives the value when the command line does not.
   bool from_environment = false;
+  /// The option without which this one would do nothing, if there is one.
+  std::string needs = {};
 };
 
 /// The least and the greatest value that an option accepts.

@@ -103,6 +103,13 @@ std::vector<po::option> store_options(const std::vector<Option>& options, const 
     };
     po::store(po::parse_environment(description, from_variable), values);
     po::notify(values);
+    // A variable may be meant for another command, so only the command line can be mistaken.
+    for (const Option& option : options) {
+      if (!option.needs.empty() && values.count(option.needs) == 0 &&
+          std::ranges::count(given.options, option.name, &po::option::string_key) > 0) {
+        throw InputError(fmt::format("--{} acts only with --{}", option.name, option.needs));
+      }
+    }
     return given.options;
   } catch (const po::unknown_option& failure) {
     Words valid;

@@ -19,16 +19,18 @@ struct RunCommandOptions : CTestOptions {
   void bind(OptionList& list) {
     CTestOptions::bind(list);
     list.text("against", "PROGRAM", against,
-              "take turns with this umgate, and fail where it is faster")
+              "take turns with another umgate, and fail where this one is the slower")
         .from_environment = true;
-    list.fraction("tolerance", terms.tolerance, {0.001, 0.99},
-                  "with --against: the margin of an arm of the GPU or the link")
-        .from_environment = true;
-    list.fraction("host-tolerance", terms.host_tolerance, {0, 10},
-                  "with --against: the least margin of any other arm")
-        .from_environment = true;
-    list.count("pairs", least_pairs, {1, 1000}, "with --against: the fewest pairs of processes")
-        .from_environment = true;
+    const auto with_against = [](Option& option) {
+      option.help.insert(0, "with --against: ");
+      option.needs = "against";
+      option.from_environment = true;
+    };
+    with_against(list.fraction("tolerance", terms.tolerance, {0.001, 0.99},
+                               "the margin of an arm of the GPU or the link"));
+    with_against(list.fraction("host-tolerance", terms.host_tolerance, {0, 10},
+                               "the least margin of any other arm"));
+    with_against(list.count("pairs", least_pairs, {1, 1000}, "the fewest pairs of processes"));
   }
 };
 

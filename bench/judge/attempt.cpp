@@ -12,9 +12,6 @@
 namespace umgate {
 namespace {
 
-// One stall among a few samples says nothing, so a share is taken of at least this many.
-constexpr double least_stall_samples = 40;
-
 // Fills in one arm of every process, and returns its fast tenths.
 std::vector<double> add_arm(const Attempt& attempt, JudgedArm Measurement::*which,
                             std::vector<Measurement>& all) {
@@ -33,8 +30,7 @@ std::vector<double> add_arm(const Attempt& attempt, JudgedArm Measurement::*whic
     const auto stalls =
         std::ranges::count_if(arm.samples, [&](double time) { return time > stall_factor * fast; });
     arm.seconds = sequential_median(arm.samples);
-    arm.stalls = static_cast<double>(stalls) /
-                 std::max(least_stall_samples, static_cast<double>(arm.samples.size()));
+    arm.stalls = static_cast<double>(stalls) / stall_divisor(arm.samples.size());
   }
   return levels;
 }

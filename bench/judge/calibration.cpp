@@ -118,6 +118,28 @@ std::optional<std::size_t> only_size(const std::vector<JudgedRun>& runs) {
   return size;
 }
 
+void check_alike(const JudgedRun& first, const JudgedRun& other) {
+  const bool pool = first.facts.contains(fact::machine);
+  for (const std::string_view key :
+       {fact::gpu_name, fact::machine, pool ? fact::gpu_name : fact::gpu_uuid, fact::driver,
+        fact::toolkit}) {
+    const auto read = [&](const JudgedRun& run) {
+      return key == fact::driver ? driver_name(run.facts) : value_of(run.facts, key);
+    };
+    if (key == fact::driver ? same_driver(first.facts, other.facts) : read(first) == read(other))
+      continue;
+    throw InputError(
+        fmt::format("{} and {} differ in {} ('{}' and '{}'); a calibration is of one driver and "
+                    "toolkit, on one "
+                    "GPU or on one model in a pool named by --machine",
+                    first.path.string(), other.path.string(), key, read(first), read(other)));
+  }
+  if (first.simulated != other.simulated) {
+    throw InputError(fmt::format("of {} and {}, only one is simulated", first.path.string(),
+                                 other.path.string()));
+  }
+}
+
 [[noreturn]] void refuse_unmeasured(const JudgedRun& run) {
   std::vector<std::string> reasons;
   for (const auto& scenario : run.scenarios) {
@@ -155,26 +177,11 @@ std::optional<Problem> unfit(const JudgedRun& run) {
   return gravest;
 }
 
-void check_alike(const JudgedRun& first, const JudgedRun& other) {
-  const bool pool = first.facts.contains(fact::machine);
-  for (const std::string_view key :
-       {fact::gpu_name, fact::machine, pool ? fact::gpu_name : fact::gpu_uuid, fact::driver,
-        fact::toolkit}) {
-    const auto read = [&](const JudgedRun& run) {
-      return key == fact::driver ? driver_name(run.facts) : value_of(run.facts, key);
-    };
-    if (key == fact::driver ? same_driver(first.facts, other.facts) : read(first) == read(other))
-      continue;
-    throw InputError(
-        fmt::format("{} and {} differ in {} ('{}' and '{}'); a calibration is of one driver and "
-                    "toolkit, on one "
-                    "GPU or on one model in a pool named by --machine",
-                    first.path.string(), other.path.string(), key, read(first), read(other)));
-  }
-  if (first.simulated != other.simulated) {
-    throw InputError(fmt::format("of {} and {}, only one is simulated", first.path.string(),
-                                 other.path.string()));
-  }
+void check_ran_alone(const JudgedRun& run) {
+  if (!run.facts.contains(fact::against)) return;
+  throw InputError(run.path.string() +
+                   ": was made with --against, so it is held only against its other side; "
+                   "'umgate check' repeats that verdict");
 }
 
 Bound calibrated_bound(const JudgedScenario& scenario, std::vector<const JudgedRatio*> seen,
@@ -265,6 +272,7 @@ ThresholdFile calibrate(const std::vector<JudgedRun>& runs, const Tolerance& tol
   ThresholdFile file = empty_calibration(runs.at(0), date);
   Calibration& calibration = file.calibration.value();
   for (const auto& run : runs) {
+    check_ran_alone(run);
     check_alike(runs.front(), run);
     merge(calibration.facts, run.facts);
   }

@@ -15,8 +15,9 @@ inline constexpr std::size_t usual_runs = 7;
 /// Why no calibration or publication may be made from this run, if so: it failed or was disturbed.
 std::optional<Problem> unfit(const JudgedRun& run);
 
-/// Throws InputError unless the runs are of one driver and toolkit, and of one GPU or one pool.
-void check_alike(const JudgedRun& first, const JudgedRun& other);
+/// Throws InputError if the run took turns with another side. Its processes shared the GPU, so it
+/// is no baseline, and is held against none.
+void check_ran_alone(const JudgedRun& run);
 
 /// A bound for one ratio from its measurements in several runs. Its centre is their median.
 Bound calibrated_bound(const JudgedScenario& scenario, std::vector<const JudgedRatio*> seen,

@@ -308,6 +308,7 @@ void check_pooled(const Side& runs) {
 }  // namespace
 
 void check_sides(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after) {
+  for (const auto* side : {&before, &after}) std::ranges::for_each(*side, check_ran_alone);
   const Side all_before = in_order_of_date(before);
   const auto earlier = by_gpu(all_before);
   for (const auto& [uuid, runs] : by_gpu(in_order_of_date(after))) {

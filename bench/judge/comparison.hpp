@@ -17,9 +17,7 @@ struct ComparedRatio {
   std::string machine = {};
 
   /// The level of the runs before, in the statistic that `after` was judged by.
-  [[nodiscard]] double judged_before() const {
-    return (after.by_fast_tenth() ? margin.baseline()->centre() : margin.baseline()->median).ratio;
-  }
+  [[nodiscard]] Level level_before() const { return after.level_in(*margin.baseline()); }
 };
 
 /// One of another program's benchmarks, which both sides have under the same name.
@@ -65,7 +63,8 @@ struct Comparison {
 };
 
 /// Throws InputError if the runs of one side differ in driver, toolkit or model of GPU and would be
-/// pooled, since they would outvote each other; or if only one side is simulated.
+/// pooled, since they would outvote each other; if only one side is simulated; or if a run took
+/// turns with another side.
 void check_sides(const std::vector<JudgedRun>& before, const std::vector<JudgedRun>& after);
 
 /// Records something that was measured before and is not after: a failure under `strict`, and

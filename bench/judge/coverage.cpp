@@ -54,6 +54,8 @@ std::optional<Problem> unmet(const JudgedRun& run, const std::string& group) {
   }
   std::string why = other_size ? "the bounds hold for another size" : "";
   if (group == "calibration") {
+    if (run.bounds.calibrations().empty()) why.clear();
+    if (run.facts.contains(fact::against)) why = "--against takes its place";
     return Problem{Verdict::error,
                    "--require calibration: no calibration applied" +
                        (why.empty() ? "; run umgate calibrate, and check --thresholds and --machine"

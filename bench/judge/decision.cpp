@@ -23,8 +23,8 @@ std::string full_note(const JudgedRatio& ratio, std::string note) {
   if (!ratio.disturbances.empty()) note = "measured while disturbed: " + join(ratio.disturbances);
   if (ratio.loss && !ratio.loss->why_inside().empty()) note += "; " + ratio.loss->why_inside();
   if (const auto host = host_slowdown(ratio, bound)) {
-    note +=
-        fmt::format("; the host's memory was {:.0f}% slower than calibrated", 100 * (*host - 1));
+    note += fmt::format("; the host's memory was {:.0f}% slower than {}", 100 * (*host - 1),
+                        bound.file.empty() ? "before" : "calibrated");
   }
   return note;
 }

@@ -33,7 +33,9 @@ std::string interval_text(const Estimate& estimate) {
 }
 
 std::string explain(const JudgedRatio& ratio) {
-  if (!ratio.measured()) return fmt::format("{}: {}.", ratio.id, ratio.note);
+  // The note of an arm that took turns has its change, its range and both times.
+  if (!ratio.measured() || (ratio.pairs && ratio.loss))
+    return fmt::format("{}: {}.", ratio.id, ratio.note);
   std::string text = fmt::format("{} is {}", ratio.id, number_text(ratio.estimate.value));
   if (ratio.estimate.interval) text += " (99% interval " + interval_text(ratio.estimate) + ")";
   std::optional<double> numerator_was;

@@ -101,6 +101,12 @@ struct JudgedRatio : Measurement {
   [[nodiscard]] bool by_fast_tenth() const {
     return fast && bound && bound->baseline() != nullptr && bound->baseline()->fast;
   }
+  /// The ratio and its arms, in the statistic that its bound is for.
+  [[nodiscard]] Level level() const { return by_fast_tenth() ? fast.value() : median(); }
+  /// What `baseline` has in the same statistic.
+  [[nodiscard]] Level level_in(const Baseline& baseline) const {
+    return by_fast_tenth() ? baseline.centre() : baseline.median;
+  }
   /// The value that was held against its bound. Wherever a bound is shown, this stands beside it.
   [[nodiscard]] Estimate judged() const {
     return by_fast_tenth() ? Estimate{fast->ratio, std::nullopt, estimate.samples} : estimate;

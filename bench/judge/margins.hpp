@@ -2,6 +2,8 @@
 
 // How far each kind of work may move on a healthy machine. docs/accuracy.md has the evidence.
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 
 #include "judge/judged_run.hpp"
@@ -26,6 +28,11 @@ inline constexpr double fast_share = 0.1;
 
 /// A sample that takes this many times as long as the fast tenth is a stall.
 inline constexpr double stall_factor = 2;
+
+/// One stall among a few samples says nothing, so their share is taken of at least 40.
+constexpr double stall_divisor(std::size_t samples) {
+  return std::max(40.0, static_cast<double>(samples));
+}
 
 /// What sets an arm's pace, which is what decides how steady its time is.
 struct Pace {

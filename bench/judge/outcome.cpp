@@ -42,12 +42,13 @@ struct Tally {
 Outcome outcome_of(const std::vector<Standing>& standings, Evidence evidence) {
   const Tally all(standings, standings.size());
   const Tally recent(standings, recent_processes);
-  const auto newest = std::find_if(standings.rbegin(), standings.rend(), [](const Standing& one) {
-    return one.kind != Standing::undecided;
-  });
+  // What shows nothing must not push the misses out of sight, and leave a lucky process to answer.
+  std::vector<Standing> telling = standings;
+  std::erase_if(telling, [](const Standing& one) { return one.kind == Standing::undecided; });
   const std::string outside = fmt::format("outside in {} of {} {}", all.misses(), all.size,
                                           evidence == Evidence::runs ? "runs" : "processes");
-  if (recent.mostly_good() && newest->good() &&
+  if (recent.mostly_good() && telling.back().good() &&
+      Tally(telling, recent_processes).mostly_good() &&
       (evidence == Evidence::processes || all.mostly_good())) {
     const bool gain = recent.count[Standing::gain] > recent.count[Standing::inside];
     return {gain ? Verdict::improved : Verdict::pass,

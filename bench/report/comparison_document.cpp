@@ -74,30 +74,32 @@ std::string side_text(const char* name, const JudgedRun& first, std::size_t runs
 }  // namespace
 
 Table compared_ratio_table(const Comparison& comparison, const View& view) {
-  Table table{{"ratio", ">before", ">after", ">change", ">margin", ">numerator", ">denominator"}};
+  Table table{{"ratio", ">before", ">after", ">change", ">margin", ">could miss", ">numerator",
+               ">denominator"}};
   if (view.verbose) {
     table.headings = {"ratio, arm",   ">before", "99% interval", ">after",
-                      "99% interval", ">change", ">margin",      ""};
+                      "99% interval", ">change", ">margin",      ">could miss"};
   }
   for (const auto& pair : comparison.ratios) {
     const JudgedRatio& then = pair.before;
     const JudgedRatio& now = pair.after;
-    const std::string change = change_text(pair.judged_before(), now.judged().value);
-    const std::string margin = now.calibrated ? margin_text(pair.margin) : "-";
-    const std::string wide = has_wide_margin(now) ? "wide" : "";
+    const Level was = pair.level_before();
+    const Level is = now.level();
+    const std::string change = change_text(was.ratio, is.ratio);
+    const std::string margin =
+        (has_wide_margin(now) ? "wide " : "") + (now.calibrated ? margin_text(pair.margin) : "-");
+    const std::string could_miss = now.could_miss ? percent_text(*now.could_miss) : "-";
     if (!view.verbose) {
-      table.rows.push_back(
-          {{title_of(pair), number_text(pair.judged_before()), number_text(now.judged().value),
-            change, wide.empty() ? margin : "wide " + margin,
-            change_text(then.numerator.seconds.value, now.numerator.seconds.value),
-            change_text(then.denominator.seconds.value, now.denominator.seconds.value)},
-           now.verdict});
+      table.rows.push_back({{title_of(pair), number_text(was.ratio), number_text(is.ratio), change,
+                             margin, could_miss, change_text(was.numerator, is.numerator),
+                             change_text(was.denominator, is.denominator)},
+                            now.verdict});
       continue;
     }
     table.rows.push_back(
-        {{title_of(pair), number_text(pair.judged_before()),
-          now.by_fast_tenth() ? "-" : interval_text(then.estimate), number_text(now.judged().value),
-          interval_text(now.judged()), change, margin, wide},
+        {{title_of(pair), number_text(was.ratio),
+          now.by_fast_tenth() ? "-" : interval_text(then.estimate), number_text(is.ratio),
+          interval_text(now.judged()), change, margin, could_miss},
          now.verdict});
     table.rows.push_back(compared_arm_row(then.numerator, now.numerator));
     table.rows.push_back(compared_arm_row(then.denominator, now.denominator));

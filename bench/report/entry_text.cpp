@@ -20,9 +20,10 @@ std::string entry_text(const ComparedEntry& entry) {
     change = entry.before.value > 0 ? percent_text(std::abs(factor - 1)) + " " : "";
     change += factor < 1 ? "lower" : "higher";
   }
+  const std::string is = entry.value_text(entry.after);
+  const std::string was = entry.value_text(entry.before);
   return fmt::format("{} is {} before: {}, was {}{}{}", subject,
-                     std::abs(factor - 1) < 0.0005 ? "as" : change + " than",
-                     entry.value_text(entry.after), entry.value_text(entry.before),
+                     is == was || std::abs(factor - 1) < 0.0005 ? "as" : change + " than", is, was,
                      entry.note.empty() ? "" : "; ", entry.note);
 }
 

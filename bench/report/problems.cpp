@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "judge/margins.hpp"
 #include "judge/standing.hpp"
 #include "report/entry_text.hpp"
 #include "report/grouped_lines.hpp"
@@ -51,9 +52,8 @@ std::string arm_change_text(const JudgedArm& arm, const Loss& change, const std:
 
 // The arm that gained the most, at the level by which the bound judges.
 Loss gain_of(const JudgedRatio& ratio, const Baseline& baseline) {
-  const bool fast = baseline.fast && ratio.fast;
-  const Level was = fast ? *baseline.fast : baseline.median;
-  const Level now = fast ? *ratio.fast : ratio.median();
+  const Level was = ratio.level_in(baseline);
+  const Level now = ratio.level();
   const Loss top{true, was.numerator, now.numerator};
   const Loss bottom{false, was.denominator, now.denominator};
   return top.factor() <= bottom.factor() ? top : bottom;
@@ -67,7 +67,7 @@ RankedProblem outside_bound(const JudgedRatio& ratio, const std::string& where) 
   const bool above = range.above(value);
   const double factor = above ? value / range.max.value() : range.min.value_or(value) / value;
   const std::string how =
-      range.holds(value) ? "near"
+      range.holds(value) ? "but its interval of " + interval_text(ratio.estimate) + " crosses"
                          : fmt::format("{:.0f}% {}", 100 * (above ? factor - 1 : 1 - 1 / factor),
                                        above ? "above" : "below");
   return {{ratio.verdict,
@@ -195,9 +195,10 @@ std::string loss_text(const JudgedRatio& ratio, const std::string& where, bool c
   const JudgedArm& arm = *ratio.slow_arm();
   const std::string text =
       ratio.loss.value().sign == Loss::stalls
-          ? fmt::format("{} stalls in {} of its samples{}, was {}", arm.name,
-                        percent_text(arm.stalls), where,
-                        percent_text(bound.baseline()->stalls.value()))
+          ? fmt::format("{} stalls more often than {}{}: in {:.0f} of {}", arm.name,
+                        reference_of(bound, compared), where,
+                        arm.stalls * stall_divisor(arm.seconds.samples),
+                        counted(arm.seconds.samples, "sample"))
           : arm_change_text(arm, ratio.loss.value(), where, sure ? "is" : "may be",
                             reference_of(bound, compared));
   if (!sure) return text + "; " + ratio.note;

@@ -118,7 +118,7 @@ class Finder {
       inspection.date = date_in_name(inspection.run).value();
       inspection.status = Status::unfinished;
       inspection.reason = "the run is unfinished: " + folder.string() +
-                          " holds no result; the disk may have been full";
+                          " holds no result; it was stopped, or the disk was full";
       take_({folder, {inspection}});
     }
     return folders.size();

@@ -212,6 +212,8 @@ void serve_parent(const std::function<std::string(const std::string&)>& answer) 
   if (fcntl(parent_socket, F_SETFD, FD_CLOEXEC) != 0) {
     throw InputError("'measure' is internal; use 'umgate run'");
   }
+  // A wrapper such as `timeout` starts a group of its own, which the parent would not kill.
+  if (const int owner = fcntl(lifeline_socket, F_GETOWN); owner < -1) setpgid(0, -owner);
   while (const auto request = receive_message(parent_socket, [] { return true; })) {
     try {
       send_message(parent_socket, {answer(request->text)});

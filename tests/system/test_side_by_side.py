@@ -124,6 +124,19 @@ def test_the_other_side_takes_the_place_of_a_calibration(box: Sandbox) -> None:
     assert box.sim("calibrate", box.latest, "--output", "d.toml").code == 2
 
 
+def test_compare_gives_no_pass_to_runs_that_it_cannot_compare(box: Sandbox) -> None:
+    box.sim("run", "pageable", results="before", **TINY)
+    fault = "slow-staging:3"
+    assert against(box, other(box, fault=fault), "pageable", sim_fault=fault).code == 0
+    for sides in (("before", box.latest), (box.latest, "before")):
+        run = box.umgate("compare", *sides)
+        assert (run.code, "--against" in run.err) == (2, True), run.text
+
+
+def test_a_variable_for_other_commands_does_not_need_another_side(box: Sandbox) -> None:
+    assert box.sim("run", "pageable", tolerance="10%", **TINY).code == 0
+
+
 def test_what_differs_between_the_sides_is_named(box: Sandbox) -> None:
     program = other(box, "export UMGATE_SIM_LIBRARY=595.58.03")
     run = against(box, program, "pointer-kinds", "--machine", "pool")
@@ -244,6 +257,7 @@ def test_the_other_side_is_no_neighbour(box: Sandbox, fault: str, seen: bool) ->
         ("exec yes", "", "is no working umgate"),
         ("sleep 600 & echo $! >>pids; wait", "", "timed out"),
         ("", "hang", "timed out"),
+        (f'timeout 600 bash -c \'echo $$ >>pids; exec "$@"\' - {SIM} "$@"; exit', "hang", "timed out"),
         ("", "crash-at-exit", "after it had measured"),
         ("", "corrupt", "wrong data"),
         ("export UMGATE_SIM=no-driver", "", "could not measure"),

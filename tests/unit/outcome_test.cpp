@@ -77,6 +77,8 @@ TEST(Outcome, AFailureNeedsTwoMissesInThreeThatStillLast) {
 TEST(Outcome, OnlyTheSlowArmsOwnReturnClearsAMiss) {
   expect_all(Verdict::pass, {"S", "MSGG"});
   expect_all(Verdict::inconclusive, {"MSS", "MM" + times(50, 'S')});
+  // Nor do they make way for one lucky process.
+  expect_all(Verdict::inconclusive, {"MMSSSSG", "MMGSSSS", "MMAAAAG"});
   expect_all(Verdict::fail, {times(50, 'M') + "SSSMMM"});
 }
 

@@ -154,12 +154,12 @@ Figure change_figure(const Comparison& comparison) {
   double reach = 1;
   for (const auto& pair : comparison.ratios) {
     const Range range = pair.margin.range();
-    const double was = pair.judged_before();
+    const double was = pair.level_before().ratio;
     const Interval shown = hull(pair.after.judged().span(), {range.min.value(), range.max.value()});
     reach = std::max({reach, shown.high / was, was / shown.low});
   }
   for (const auto& pair : comparison.ratios) {
-    const double was = pair.judged_before();
+    const double was = pair.level_before().ratio;
     const Estimate now = pair.after.judged();
     const Bound& bound = pair.margin;
     const Scale scale{padded({was / reach, was * reach}, 0.05, 1.01), track_left, track_right};
