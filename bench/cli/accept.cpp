@@ -151,7 +151,12 @@ std::string accepted_text(const ThresholdFile& file, const AcceptedRuns& levels)
         *std::ranges::find(file.bounds.rbegin(), file.bounds.rend(), name, &Bound::id);
     table.add({name, bound.is<Waiver>() ? "may be absent" : range_text(bound)});
   }
-  return fmt::format("{}wrote {}\n\n", table.text(), inert(file.path.string()));
+  return fmt::format("{}wrote {}\n", table.text(), inert(file.path.string()));
+}
+
+// A fleet's folder would gain a copy for each GPU and each acceptance.
+CalibrationFiles::Copy copy_for(const CalibrationFiles& files) {
+  return files.is_folder() ? CalibrationFiles::Copy::none : CalibrationFiles::Copy::kept;
 }
 
 int execute_withdraw(const AcceptOptions& options) {
@@ -177,13 +182,13 @@ int execute_withdraw(const AcceptOptions& options) {
   if (paths.empty()) throw none("");
   for (const auto& path : paths) {
     TextTable table({"withdrawn", "was", "reason"});
-    files.change(path, CalibrationFiles::Copy::none, [&](const auto& old) {
+    const std::string copy = files.change(path, copy_for(files), [&](const auto& old) {
       ThresholdFile file = old.value();
       for (const Bound& bound : withdraw(file, options.operands, options.reason))
         table.add({bound.id, range_text(bound), source_of(bound)});
       return file;
     });
-    print(fmt::format("{}wrote {}\n\n", table.text(), inert(path.string())));
+    print(fmt::format("{}wrote {}\n{}\n", table.text(), inert(path.string()), copy));
   }
   return 0;
 }
@@ -213,8 +218,9 @@ int execute_accept(const AcceptOptions& options) {
   for (const auto& entry : by_file) changed(entry.first, files.at(entry.first));
   for (const auto& entry : by_file) {
     const fs::path& path = entry.first;
-    files.change(path, CalibrationFiles::Copy::none, [&](auto& old) { return changed(path, old); });
-    print(accepted_text(files.at(path).value(), entry.second));
+    const std::string copy =
+        files.change(path, copy_for(files), [&](auto& old) { return changed(path, old); });
+    print(accepted_text(files.at(path).value(), entry.second) + copy + '\n');
   }
   const auto after = judge_present(results, files, options);
   for (const JudgedRun& run : after) {

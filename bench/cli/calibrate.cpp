@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <umgate/error.hpp>
@@ -14,6 +15,7 @@
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
 #include "judge/calibration_update.hpp"
+#include "judge/fleet.hpp"
 #include "report/labels.hpp"
 #include "report/text/escape.hpp"
 #include "report/text/terminal.hpp"
@@ -235,11 +237,27 @@ Verdict calibrate_into(CalibrationFiles& files, const fs::path& path,
 
 using RunsByFile = std::map<fs::path, std::vector<JudgedRun>>;
 
+// Whether the GPUs that are still in use need more than one calibration.
+bool has_several_owners(const std::vector<JudgedRun>& runs) {
+  std::set<std::pair<std::string, std::string>> keys;
+  for (const Machine& machine : histories_of(runs)) {
+    const JudgedRun& newest = runs[machine.places.back()];
+    if (newest.facts.contains(fact::gpu_uuid)) keys.insert(key_of(empty_calibration(newest, "")));
+  }
+  return keys.size() > 1;
+}
+
 RunsByFile stored_runs_by_file(const CalibrateOptions& options, const Judge& judge,
                                const CalibrationFiles& files) {
   auto runs = judge_operands(judge, options);
   // Runs that were named one by one are all taken, or refused.
   const bool is_history = runs.size() > options.operands.size();
+  if (is_history && !fs::exists(options.output) && has_several_owners(runs)) {
+    if (options.output.has_extension()) {
+      throw InputError("these runs are of several GPUs; give --output a folder, or --machine POOL");
+    }
+    fs::create_directory(options.output);
+  }
   const bool by_gpu = is_history && files.is_folder();
   RunsByFile by_file;
   for (const auto& run : by_gpu ? present_runs(runs) : runs) {

@@ -69,6 +69,11 @@ std::vector<JudgedRun> calibrating_runs(std::vector<JudgedRun> history, const fs
   leave_out("from before an accepted loss or a gain",
             [&](auto& run) { return old && is_of_former_level(run, *old); });
   leave_out("not green when made", was_not_green);
+  // An old file would refuse a loss that nobody accepted. A new one knows of none.
+  if (!old && was_not_green(history.front())) {
+    warn(fmt::format("warning: {}: no run was green when made, so their loss becomes the baseline",
+                     path.string()));
+  }
   return history;
 }
 

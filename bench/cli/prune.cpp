@@ -64,8 +64,10 @@ std::map<fs::path, std::string> needed_runs(const RunPaths& paths, const Judge& 
   for (const Machine& machine : histories_of(runs)) {
     const RunList own = machine.runs_in(runs);
     for (const JudgedRun* run : witnesses_of(own, read_history(own, {}))) {
-      needed[run->path] = "it lies beside a change";
+      needed[run->path] = "it shows a change";
     }
+    // Where GPUs share a folder, a red one that fell silent must not drop out of the report.
+    needed[own.back()->path] = "it is the newest of its GPU";
   }
   return needed;
 }
@@ -79,6 +81,8 @@ void remove_run(const fs::path& run) {
 }
 
 void remove_unused_shared_files(const fs::path& folder) {
+  // Another prune may have written a pack's shared files, and not yet the pack.
+  const Descriptor lock = lock_folder_of(folder / shared_extension);
   const auto entries = list_folder(folder);
   std::set<fs::path> used;
   try {
@@ -129,6 +133,8 @@ void prune_home(const fs::path& home, RunPaths runs, const PruneOptions& options
     const fs::path& run = runs[index];
     const bool packs = options.pack && !is_pack(run);
     if (index >= old && !packs) continue;
+    const Descriptor lock = lock_folder_of(run);
+    if (!fs::exists(run)) continue;
     auto reason = why_untouchable(run);
     if (!reason && index < old && !needed.contains(run)) {
       if (!options.dry_run) {
@@ -152,6 +158,17 @@ void prune_home(const fs::path& home, RunPaths runs, const PruneOptions& options
                       : ""));
 }
 
+// Thresholds only help to find a recent change, so a disk does not fill up for want of them.
+Judge pruning_judge(CommonOptions options) {
+  try {
+    return judge_from(options);
+  } catch (const InputError& failure) {
+    warn(fmt::format("warning: {}; going on with the shipped limits", failure.what()));
+  }
+  options.thresholds.clear();
+  return judge_from(options);
+}
+
 int execute_prune(const PruneOptions& options) {
   if (!options.keep && !options.pack) {
     throw InputError("give --keep N, the number of runs that stay, or --pack");
@@ -161,7 +178,7 @@ int execute_prune(const PruneOptions& options) {
   for (const auto& folder : folders) {
     if (!fs::is_directory(folder)) throw InputError(folder.string() + ": is not a folder");
   }
-  const Judge judge = judge_from(options);
+  const Judge judge = pruning_judge(options);
   for (const auto& folder : folders) {
     std::map<fs::path, RunPaths> by_home;
     gather_runs(folder, by_home);

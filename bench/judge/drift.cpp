@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <variant>
 #include <vector>
 
@@ -115,9 +114,9 @@ bool is_of_former_level(const JudgedRun& run, const ThresholdFile& calibration) 
   return false;
 }
 
-std::string drift_note(const JudgedRun& run) {
+std::vector<TotalDrift> total_drifts(const JudgedRun& run) {
   const auto bounds = run.bounds.listed();
-  std::map<std::string, std::string> by_arm;
+  std::vector<TotalDrift> drifts;
   for (const auto& scenario : run.scenarios) {
     for (const auto& ratio : scenario.ratios) {
       if (!ratio.measured() || !ratio.bound || !ratio.bound->is<Calibrated>()) continue;
@@ -128,14 +127,22 @@ std::string drift_note(const JudgedRun& run) {
         // Two calibrations of an unchanged machine often differ by up to half of the margin.
         const double noise = (margin_factor(*bound) - 1) / 2;
         const auto total = standing_at(ratio, ratio, first, noise).loss;
-        if (total && standing_at(process_at(present->baseline, ratio), ratio, first, noise).loss)
-          by_arm.try_emplace(ratio.arm(total->numerator).name, drift_text(ratio, *total, first));
+        if (!total || !standing_at(process_at(present->baseline, ratio), ratio, first, noise).loss)
+          continue;
+        const std::string& arm = ratio.arm(total->numerator).name;
+        if (std::ranges::count(drifts, arm, &TotalDrift::arm) > 0) continue;
+        drifts.push_back(
+            {arm, ratio.id, total->factor() - 1, first.date, drift_text(ratio, *total, first)});
       }
     }
   }
+  std::ranges::sort(drifts, {}, &TotalDrift::arm);
+  return drifts;
+}
+
+std::string drift_note(const JudgedRun& run) {
   std::vector<std::string> texts;
-  texts.reserve(by_arm.size());
-  for (const auto& [arm, text] : by_arm) texts.push_back(text);
+  for (const TotalDrift& drift : total_drifts(run)) add_once(texts, drift.text);
   return texts.empty() ? "" : "total drift since the first calibration: " + join(texts, "; ");
 }
 

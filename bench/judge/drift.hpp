@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "judge/judged_run.hpp"
 
@@ -20,7 +21,20 @@ std::optional<Problem> carry_first_baseline(const ThresholdFile& old, Bound& fre
 /// It then shows the machine as it was before an accepted loss, or before a gain.
 bool is_of_former_level(const JudgedRun& run, const ThresholdFile& calibration);
 
-/// A note of the arms whose total drift the present baselines hide, or nothing.
+/// How much slower an arm is than at the first baseline of a ratio that it is part of.
+struct TotalDrift {
+  std::string arm;
+  std::string ratio;
+  /// The growth of its time, as a fraction.
+  double change = 0;
+  std::string since;
+  std::string text;
+};
+
+/// One for each arm whose drift the present baselines hide, in order of name.
+std::vector<TotalDrift> total_drifts(const JudgedRun& run);
+
+/// The same as a note, or nothing.
 std::string drift_note(const JudgedRun& run);
 
 }  // namespace umgate

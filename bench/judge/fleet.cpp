@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -214,6 +215,13 @@ std::string pool_of(const JudgedRun& run) {
   return value_of(run.facts, fact::gpu_count) == "1" ? value_of(run.facts, fact::machine) : "";
 }
 
+// A run that a wrong clock dated in the future would hide a silence until that day.
+std::string age_text(const std::optional<double>& age) {
+  if (!age) return "its newest run has no date in UTC, so it cannot meet --max-age";
+  if (*age < 0) return "its newest run is dated in the future, so it cannot meet --max-age";
+  return fmt::format("silent for {:.1f} days, which is over --max-age", *age / seconds_a_day);
+}
+
 Verdict present_verdict(const JudgedRun& run) { return run.verdict_today.value_or(run.verdict); }
 
 }  // namespace
@@ -264,13 +272,12 @@ std::vector<std::size_t> let_newest_answer(const std::vector<Machine>& machines,
     }
     if (!demands.max_age) continue;
     const std::string pool = pool_of(newest);
-    const auto age = seconds_between(pool.empty() ? newest.date : last_heard[pool], demands.now);
-    if (age && *age <= *demands.max_age) continue;
+    // A member of a pool that is expected by a name of its own must answer for itself.
+    const bool pooled = !pool.empty() && (expected.empty() || expected == pool);
+    const auto age = seconds_between(pooled ? last_heard[pool] : newest.date, demands.now);
+    if (age && std::abs(*age) <= *demands.max_age) continue;
     too_old.push_back(places.back());
-    add_problem(newest, {Verdict::error,
-                         age ? fmt::format("silent for {:.1f} days, which is over --max-age",
-                                           *age / seconds_a_day)
-                             : "its newest run has no date in UTC, so it cannot meet --max-age"});
+    add_problem(newest, {Verdict::error, age_text(age)});
   }
   return too_old;
 }

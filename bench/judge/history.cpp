@@ -141,6 +141,20 @@ void add_change(std::vector<LevelChange>& all, LevelChange change) {
   all.push_back(std::move(change));
 }
 
+// With only its ends, a drift would read as a step. These runs are spread evenly in time, so that
+// the same ones are chosen again once the others have gone.
+void add_waypoints(const RunList& runs, const LevelChange& drift, RunList& kept) {
+  constexpr double parts = 16;
+  const double whole = seconds_between(drift.from, drift.to).value_or(0);
+  double next = 0;
+  for (const JudgedRun* run : runs) {
+    const double elapsed = seconds_between(drift.from, run->date).value_or(-1);
+    if (elapsed < next || elapsed >= whole) continue;
+    kept.push_back(run);
+    next = (std::floor(elapsed / whole * parts) + 1) * whole / parts;
+  }
+}
+
 // The newest few of these runs. One that broke is left out, since it says nothing about speed.
 std::vector<JudgedRun> newest_sound(const RunList& runs) {
   std::vector<JudgedRun> side;
@@ -241,11 +255,12 @@ RunList witnesses_of(const RunList& runs, const History& history) {
     edges.insert(std::ranges::lower_bound(runs, date, {}, &JudgedRun::date) - runs.begin());
   };
   std::ranges::for_each(history.alterations, add_edge_before);
+  RunList kept;
   for (const LevelChange& change : history.changes) {
+    if (change.gradual) add_waypoints(runs, change, kept);
     add_edge_before(change.to);
     edges.insert(std::ranges::upper_bound(runs, change.from, {}, &JudgedRun::date) - runs.begin());
   }
-  RunList kept;
   constexpr auto reach = static_cast<std::ptrdiff_t>(least_runs);
   for (std::ptrdiff_t place = 0; place < std::ssize(runs); ++place) {
     if (edges.upper_bound(place - reach) != edges.upper_bound(place + reach)) {

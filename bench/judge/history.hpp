@@ -54,7 +54,8 @@ std::optional<Comparison> latest_change(const RunList& runs, const History& hist
                                         const Tolerance& tolerance, bool strict);
 
 /// The runs that a history needs in order to show its changes: a few on each side of every step,
-/// of both ends of every drift, and of every alteration of the machine.
+/// of both ends of every drift, and of every alteration of the machine, and some along each drift.
+/// A run may be there more than once.
 RunList witnesses_of(const RunList& runs, const History& history);
 
 }  // namespace umgate

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <fstream>
 #include <utility>
 
 #include "results/kept_verdict.hpp"
@@ -133,7 +134,13 @@ std::string hash_of(std::string_view text) {
 }
 
 bool is_pack(const fs::path& path) {
-  return path.extension() == pack_extension && date_in_name(path.filename());
+  if (path.extension() != pack_extension) return false;
+  if (date_in_name(path.filename())) return true;
+  // Other programs use the extension too, so one that was renamed is known by how it starts.
+  constexpr std::string_view first_key = R"({"declarations":")";
+  std::string start(first_key.size(), ' ');
+  if (fs::is_regular_file(path)) std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == first_key;
 }
 
 void write_pack(const fs::path& run_folder) {
@@ -169,7 +176,10 @@ void write_pack(const fs::path& run_folder) {
   if (const fs::path kept = kept_verdict_path(run_folder); fs::exists(kept)) {
     pack["verdict"] = write_shared(folder, kept_verdict_without_reports(run_folder));
   }
-  replace_file(run_folder.string() + pack_extension, pack.dump() + '\n');
+  const fs::path file = run_folder.string() + pack_extension;
+  replace_file(file, pack.dump() + '\n');
+  // The folder is about to go, so its pack must be known to be readable.
+  PackReader().read(file);
 }
 
 SharedFiles shared_files_of(const fs::path& pack) {
@@ -181,6 +191,9 @@ Run PackReader::read(const fs::path& pack) {
     const fs::path file = shared_files_in(root, pack).declarations;
     Json& declarations = shared_[file];
     if (declarations.is_null()) declarations = with_json_of(file, [](Json all) { return all; });
+    if (declarations.size() != root.at("results").size()) {
+      throw InputError(fmt::format("{}: does not match {}", pack.string(), file.string()));
+    }
     const auto common = root.at("environment").get<Facts>();
     Run run{pack};
     for (std::size_t index = 0; index < declarations.size(); ++index) {

@@ -213,7 +213,10 @@ void for_each_run(const std::vector<fs::path>& paths,
                   const std::function<void(Run&&)>& take) {
   Finder finder(matters, take);
   std::vector<fs::path> files;
+  const bool has_packs = std::ranges::any_of(paths, is_pack);
   for (const auto& path : paths) {
+    // A shell's wildcard names these along with the packs that use them.
+    if (has_packs && path.extension() == shared_extension) continue;
     if (is_pack(path)) {
       finder.take_pack(path);
     } else if (!fs::is_directory(path)) {

@@ -144,14 +144,17 @@ void replace_file(const fs::path& path, std::string_view text) {
   }
 }
 
+Descriptor lock_folder_of(const fs::path& path) {
+  const fs::path folder = fs::absolute(end_of_links(path)).parent_path();
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock && flock(lock.get(), LOCK_EX) == 0) return lock;
+  throw Error(path.string() + ": cannot write: " + std::strerror(errno));
+}
+
 void change_file(const fs::path& path,
                  const std::function<std::string(const std::string& old_text)>& change) {
   // The folder is locked, since the file may not exist yet and is about to be replaced.
-  const fs::path folder = fs::absolute(end_of_links(path)).parent_path();
-  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!lock || flock(lock.get(), LOCK_EX) != 0) {
-    throw Error(path.string() + ": cannot write: " + std::strerror(errno));
-  }
+  const Descriptor lock = lock_folder_of(path);
   replace_file(path,
                change(fs::is_regular_file(path) ? read_file(path, largest_changed_file) : ""));
 }

@@ -39,6 +39,10 @@ bool write_all(const Descriptor& file, std::string_view text);
 /// to, even if it has been redirected to a file.
 void replace_file(const fs::path& path, std::string_view text);
 
+/// Waits until no other umgate on this host is changing a file beside `path`, and keeps them out
+/// for as long as the result lives. Throws Error.
+Descriptor lock_folder_of(const fs::path& path);
+
 /// The one way to change a file of the user's. `change` gets the file's text, which is empty if
 /// there is no file, and returns the new text. It must parse what it returns, and throw if that
 /// fails. No other umgate on this host changes a file of that folder in the meantime, so calls must

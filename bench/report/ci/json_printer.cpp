@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "judge/drift.hpp"
 #include "report/ci/json_parts.hpp"
 #include "report/labels.hpp"
 #include "report/problems.hpp"
@@ -22,6 +23,11 @@ OrderedJson scenario_json(const JudgedScenario& scenario) {
           {"attempts", scenario.attempts}, {"disturbances", scenario.disturbances}};
 }
 
+OrderedJson drift_json(const TotalDrift& drift) {
+  return {
+      {"arm", drift.arm}, {"ratio", drift.ratio}, {"change", drift.change}, {"since", drift.since}};
+}
+
 OrderedJson run_json(const JudgedRun& run) {
   return {{"path", run.path.string()},
           {"date", run.date},
@@ -37,6 +43,7 @@ OrderedJson run_json(const JudgedRun& run) {
           {"calibrated_driver",
            run.calibrated_driver ? OrderedJson(*run.calibrated_driver) : OrderedJson()},
           {"changes", array_of(run.changes, change_json)},
+          {"drift", array_of(total_drifts(run), drift_json)},
           {"coverage", coverage_json(run.coverage)},
           {"verdict_today",
            run.verdict_today ? OrderedJson(name_of(*run.verdict_today)) : OrderedJson()},
