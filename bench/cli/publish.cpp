@@ -96,26 +96,17 @@ void check_publish_options(const PublishOptions& options) {
 }
 
 // One run for each operand, in their order. Files that make up one run count as one operand, and
-// with `one_column` so do all operands. So does `results/*`, which stands for its folder.
+// with `one_column` so do all operands.
 std::vector<JudgedRun> newest_of_each_operand(const PublishOptions& options, bool one_column) {
   std::map<std::ptrdiff_t, std::vector<JudgedRun>> groups;
   std::set<std::pair<fs::path, std::string>> seen;
-  std::vector<fs::path> operands;
-  for (const fs::path word : options.operands) operands.push_back(word / "");
-  // A shell's wildcard is known by naming the newest run a second time, as `latest`.
-  for (const fs::path word : options.operands) {
-    const fs::path link = (word / "").parent_path();
-    if (link.filename() != "latest" || !fs::is_symlink(link)) continue;
-    std::ranges::replace(operands, link.parent_path() / fs::read_symlink(link) / "",
-                         link.parent_path() / "");
-  }
   for (JudgedRun& run : judge_operands(judge_from(options), options)) {
+    // A shell's wildcard names the newest run a second time, as `latest`.
     if (!seen.insert({fs::weakly_canonical(run.path), run.date}).second) continue;
-    // The last that holds the run, since a folder may stand behind the runs in it.
-    const auto operand = std::find_if(operands.rbegin(), operands.rend(), [&](const auto& path) {
-      return (run.path / "").string().starts_with(path.string());
+    const auto operand = std::ranges::find_if(options.operands, [&](const std::string& word) {
+      return (run.path / "").string().starts_with((fs::path(word) / "").string());
     });
-    groups[one_column ? 0 : operands.rend() - operand].push_back(std::move(run));
+    groups[one_column ? 0 : operand - options.operands.begin()].push_back(std::move(run));
   }
   std::vector<JudgedRun> chosen;
   for (auto& group : groups) {

@@ -1,6 +1,7 @@
 // The runtime's copies, graphs of copies, and memsets. They use managed pages where those are, and
 // move none.
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -161,7 +162,7 @@ cudaError_t copy(const Span& to, const Span& from, cudaMemcpyKind kind, cudaStre
   if (pageable) forbid_while_held("a pageable copy");
   const Copy job{to, from, pageable || secretly_staged, peers_reach(to, from), slowdown};
   spend(call_seconds);
-  if (faults().slow_threads > 1 && pageable && gettid() != getpid()) {
+  if (faults().slow_threads > 1 && pageable && syscall(SYS_gettid) != getpid()) {
     spend(job.seconds(host, stream->device, to.bytes) * (faults().slow_threads - 1));
   }
   const Ticket ticket = enqueue(*stream, {.run = job, .engines = job.engines(), .writes = {to}});
