@@ -30,7 +30,7 @@ std::vector<double> add_arm(const Attempt& attempt, JudgedArm Measurement::*whic
     const auto stalls =
         std::ranges::count_if(arm.samples, [&](double time) { return time > stall_factor * fast; });
     arm.seconds = sequential_median(arm.samples);
-    arm.stalls = static_cast<double>(stalls) / stall_divisor(arm.samples.size());
+    arm.stalls = static_cast<double>(stalls) / static_cast<double>(arm.samples.size());
   }
   return levels;
 }

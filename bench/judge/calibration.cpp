@@ -130,8 +130,7 @@ void check_alike(const JudgedRun& first, const JudgedRun& other) {
       continue;
     throw InputError(
         fmt::format("{} and {} differ in {} ('{}' and '{}'); a calibration is of one driver and "
-                    "toolkit, on one "
-                    "GPU or on one model in a pool named by --machine",
+                    "toolkit, on one GPU or on one model in a pool named by --machine",
                     first.path.string(), other.path.string(), key, read(first), read(other)));
   }
   if (first.simulated != other.simulated) {

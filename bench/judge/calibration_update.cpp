@@ -107,7 +107,13 @@ Baseline baseline_of(const JudgedScenario& scenario, const JudgedRatio& ratio) {
   std::ranges::sort(processes, {}, [](const JudgedRatio& one) {
     return one.numerator.seconds.value * one.denominator.seconds.value;
   });
-  return *calibrated_bound(scenario, {&processes[processes.size() / 2]}, {}).baseline();
+  const auto alone = [&](const JudgedRatio& one) {
+    return *calibrated_bound(scenario, {&one}, {}).baseline();
+  };
+  Baseline baseline = alone(processes[processes.size() / 2]);
+  // The few samples of one process can show far fewer stalls than the next will.
+  for (const auto& one : processes) baseline.stalls = std::max(baseline.stalls, alone(one).stalls);
+  return baseline;
 }
 
 Bound accepted_bound(const JudgedRun& run, const JudgedScenario& scenario, const JudgedRatio& ratio,

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "judge/margins.hpp"
 #include "judge/standing.hpp"
 #include "support/formatting.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 // A process that is exactly at the baseline, so that the judge of runs can judge calibrations too.
 Measurement process_at(const Baseline& baseline, const JudgedRatio& ratio) {
   const auto arm_at = [&](const JudgedArm& arm, double seconds) {
-    return JudgedArm{arm.name, arm.part, {seconds, {}, 1}, {}, 0, baseline.stalls.value_or(0)};
+    const Estimate time{seconds, {}, rounds_that_show_stalls};
+    return JudgedArm{arm.name, arm.part, time, {}, 0, baseline.stalls.value_or(0)};
   };
   Measurement process;
   process.estimate = {baseline.median.ratio, {}, 1};

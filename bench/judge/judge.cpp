@@ -11,6 +11,7 @@
 #include "judge/coverage.hpp"
 #include "judge/diagnosis.hpp"
 #include "judge/imported_arms.hpp"
+#include "judge/margins.hpp"
 #include "judge/named_ratios.hpp"
 #include "judge/pairs.hpp"
 #include "support/formatting.hpp"
@@ -18,9 +19,6 @@
 
 namespace umgate {
 namespace {
-
-// Stalls in a tenth of the samples hardly ever hide among this many.
-constexpr std::size_t rounds_that_show_stalls = 50;
 
 Facts with_policy(Facts facts, const Policy& policy) {
   if (!policy.gpu.empty()) facts.emplace(fact::gpu_name, policy.gpu);

@@ -2,7 +2,6 @@
 
 // How far each kind of work may move on a healthy machine. docs/accuracy.md has the evidence.
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
 
@@ -29,10 +28,8 @@ inline constexpr double fast_share = 0.1;
 /// A sample that takes this many times as long as the fast tenth is a stall.
 inline constexpr double stall_factor = 2;
 
-/// One stall among a few samples says nothing, so their share is taken of at least 40.
-constexpr double stall_divisor(std::size_t samples) {
-  return std::max(40.0, static_cast<double>(samples));
-}
+/// Stalls in a tenth of the samples hardly ever hide among this many.
+inline constexpr std::size_t rounds_that_show_stalls = 50;
 
 /// What sets an arm's pace, which is what decides how steady its time is.
 struct Pace {

@@ -14,8 +14,14 @@ namespace {
 // most samples by some percent all the time, but a real loss in most samples must still show.
 constexpr double median_allowance = 1.10;
 
-// How far an arm's share of stalls may grow.
-constexpr double stall_margin = 0.03;
+// An arm's share of stalls may grow by 3 points, by one stall, or by what chance explains. Chance
+// matters only for an arm that stalled often to begin with.
+bool stalls_more(const JudgedArm& arm, double usual) {
+  const auto samples = static_cast<double>(arm.seconds.samples);
+  const double chance = 2 * std::sqrt(usual * (1 - usual) * samples);
+  return std::round(arm.stalls * samples) - usual * samples >
+         std::max({0.03 * samples, 1.0, chance});
+}
 
 // One level of a process beside the calibrated one, and how far it may move.
 struct Reading {
@@ -121,10 +127,8 @@ class BaselineCheck {
 
   void check_stalls(const Measurement& seen, const Reading& reading, bool numerator) {
     const auto& usual = bound_->baseline()->stalls;
-    if (!usual || !pace(seen, numerator).never_stalls ||
-        seen.arm(numerator).stalls <= *usual + stall_margin) {
+    if (!usual || !pace(seen, numerator).never_stalls || !stalls_more(seen.arm(numerator), *usual))
       return;
-    }
     Loss change = change_of(seen, reading, numerator);
     change.sign = Loss::stalls;
     add(Standing::passing_miss, change);

@@ -7,7 +7,6 @@
 #include <map>
 #include <tuple>
 
-#include "judge/margins.hpp"
 #include "judge/standing.hpp"
 #include "report/entry_text.hpp"
 #include "report/grouped_lines.hpp"
@@ -197,7 +196,7 @@ std::string loss_text(const JudgedRatio& ratio, const std::string& where, bool c
       ratio.loss.value().sign == Loss::stalls
           ? fmt::format("{} stalls more often than {}{}: in {:.0f} of {}", arm.name,
                         reference_of(bound, compared), where,
-                        arm.stalls * stall_divisor(arm.seconds.samples),
+                        arm.stalls * static_cast<double>(arm.seconds.samples),
                         counted(arm.seconds.samples, "sample"))
           : arm_change_text(arm, ratio.loss.value(), where, sure ? "is" : "may be",
                             reference_of(bound, compared));

@@ -278,4 +278,5 @@ def test_the_manuals_acceptance_fits_the_fleets_artifact(runner: Runner) -> None
     gh = f'gh() {{ [[ $5 == {artifact} ]] && cp -R "{upload}" "$7"; }}'
     done = box.call("bash", "-ec", f'{gh}; umgate() {{ "{SIM}" "$@"; }}; {commands}')
     assert done.code == 0, done.text
-    assert gate(runner, **slow).code == 0
+    again = gate(runner, **slow)
+    assert again.code == 0, again.log

@@ -228,5 +228,24 @@ TEST_F(Waiting, ALossInMostSamplesShowsThoughTheFastTenthHolds) {
   EXPECT_EQ(judge().judge(run).verdict, Verdict::fail);
 }
 
+TEST(Stalls, AnArmThatAlwaysStalledFailsOnlyBeyondChance) {
+  const auto stalling = [](std::size_t rounds, std::size_t stalls) {
+    umgate::Run run = run_of(healthy, {scenarios.front()});
+    std::vector<Sample> samples;
+    for (Sample sample : run.attempts.front().samples) {
+      const double usual = sample.seconds;
+      for (; sample.round < rounds; sample.round += least_samples) {
+        sample.seconds = usual * (sample.name == "link:copy" && sample.round < stalls ? 3 : 1);
+        samples.push_back(sample);
+      }
+    }
+    run.attempts.front().samples = samples;
+    return run;
+  };
+  const ThresholdFile calibration = calibration_on(stalling(10, 2));
+  EXPECT_EQ(judged(stalling(50, 14), {calibration}).verdict, Verdict::pass);
+  EXPECT_EQ(judged(stalling(50, 20), {calibration}).verdict, Verdict::fail);
+}
+
 }  // namespace
 }  // namespace umgate::made
