@@ -66,4 +66,4 @@ def test_compare_knows_it_too(box: Sandbox) -> None:
     box.sim("run", "link", results="before", **SETTINGS)
     box.sim("run", "link", results="after", sim_fault="busy-host:1.4", **SETTINGS)
     run = box.umgate("compare", "before", "after")
-    assert (run.code, SLOWER in run.words) == (4, True)
+    assert (run.code, SLOWER.replace("calibrated", "before") in run.words) == (4, True)

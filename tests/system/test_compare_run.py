@@ -89,6 +89,8 @@ def test_a_program_that_hangs_is_stopped(box: Sandbox) -> None:
 def test_bad_operands_are_refused(box: Sandbox) -> None:
     run = in_turns(box, PLAIN, "absent")
     assert (run.code, "absent: cannot be run" in run.err) == (2, True)
+    # What follows "--" is the programs' business, and asks umgate for no help.
+    assert box.umgate("compare", "--run", PLAIN, "absent", "--", "--help").code == 2
     assert in_turns(box, PLAIN).code == in_turns(box, PLAIN, PLAIN, "--before", "x").code == 2
 
 

@@ -223,6 +223,19 @@ def test_a_silent_runner_is_red_past_its_age(box: Sandbox) -> None:
         assert report(box, f"--max-age={bad}").code == 2, bad
 
 
+def test_a_run_that_is_dated_in_the_future_hides_no_silence(box: Sandbox) -> None:
+    runner(box, nights=(date.today() - FIRST_DAY).days + 400).run()
+    assert [report(box, *age).code for age in ([], ["--max-age=7d"])] == [0, 3]
+
+
+def test_a_fleets_first_calibration_makes_a_folder(box: Sandbox) -> None:
+    for name in "ab":
+        runner(box, name).run(3)
+    assert box.umgate("calibrate", "fleet", "--output", "one.toml").code == 2
+    assert box.umgate("calibrate", "fleet", "--output", "new").code == 0
+    assert len(list(box.folder.glob("new/*.toml"))) == 2
+
+
 def test_what_the_newest_run_lacks_is_named_and_red_if_strict(box: Sandbox) -> None:
     node = runner(box)
     node.run()

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -149,3 +150,47 @@ def test_shared_files_go_with_their_last_pack_and_are_missed_by_name(box: Sandbo
     for pack, named in ((older, older), (newer, shared)):
         done = box.umgate("report", pack)
         assert done.code == 2 and named.name in done.err
+
+
+def test_a_drift_is_still_gradual_after_pruning(box: Sandbox) -> None:
+    node = Runner(box.results)
+    node.run(15)
+    for night in range(80):
+        node.run(faults=1.004**night)
+    node.run(15, faults=1.004**80)
+    for _ in range(2):
+        assert box.umgate("prune", "--keep", 2).code == 0
+        (change,) = box.umgate("report", "results", format="json").json["level_changes"]
+        assert (change["gradual"], change["change"]) == (True, pytest.approx(0.37, abs=0.04))
+    assert len(list(box.results.iterdir())) < 40
+
+
+def test_a_gpu_that_fell_silent_keeps_its_newest_run_in_a_shared_folder(box: Sandbox) -> None:
+    silent = Runner(box.results, "silent").run(2)
+    Runner(box.results, "alive", nights=2).run(5)
+    assert box.umgate("prune", "--keep", 2).code == 0
+    assert (silent.exists(), len(list(box.results.iterdir()))) == (True, 3)
+
+
+def test_a_broken_threshold_file_does_not_let_the_disk_fill(box: Sandbox) -> None:
+    Runner(box.results).run(3)
+    done = box.umgate("prune", "--keep", 1, thresholds=box.write("bad.toml", "format ="))
+    assert (done.code, "bad.toml" in done.err, len(list(box.results.iterdir()))) == (0, True, 1)
+
+
+def test_prunes_at_one_moment_lose_no_run(box: Sandbox) -> None:
+    Runner(box.results).run(30)
+    with ThreadPoolExecutor() as pool:
+        codes = list(pool.map(lambda _: box.umgate("prune", "--pack").code, range(4)))
+    assert codes == [0] * 4
+    assert len(box.umgate("report", "results", format="json").json["runs"]) == 30
+
+
+def test_a_pack_is_read_under_another_name_and_from_a_wildcard(box: Sandbox) -> None:
+    Runner(box.results).run(3)
+    assert box.umgate("prune", "--pack").code == 0
+    min(box.results.glob("*.pack")).rename(box.results / "baseline.pack")
+    box.write("results/objects.pack", "PACK of another program")
+    named = [path for path in box.results.iterdir() if path.name != "objects.pack"]
+    for operands in (["results"], named):
+        assert len(box.umgate("report", *operands, format="json").json["runs"]) == 3

@@ -32,6 +32,8 @@ def test_a_creep_survives_calibrating_until_it_is_accepted(box: Sandbox, file: P
     assert (again.code, again.out.split("ratio")[1].split()[:3]) == (0, ["first", "was", "value"])
     within = run(box, 1.07)
     assert (within.code, "total drift" in within.out) == (0, True)
+    (drift,) = run(box, 1.07, "--format=json").json["runs"][0]["drift"]
+    assert (drift["arm"], drift["change"]) == ("cold", pytest.approx(0.07, abs=0.02))
     past = run(box, 1.15, "--format=json")
     assert (past.code, "first" in past.ratio("cold/upload")["bound"]["source"]) == (1, True)
     assert past.ratio("cold/upload")["loss"]["factor"] == pytest.approx(1.15, abs=0.02)

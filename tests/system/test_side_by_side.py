@@ -257,7 +257,11 @@ def test_the_other_side_is_no_neighbour(box: Sandbox, fault: str, seen: bool) ->
         ("exec yes", "", "is no working umgate"),
         ("sleep 600 & echo $! >>pids; wait", "", "timed out"),
         ("", "hang", "timed out"),
-        (f'timeout 600 bash -c \'echo $$ >>pids; exec "$@"\' - {SIM} "$@"; exit', "hang", "timed out"),
+        (
+            f'timeout 600 bash -c \'echo $$ >>pids; exec "$@"\' - {SIM} "$@"; exit',
+            "hang",
+            "timed out",
+        ),
         ("", "crash-at-exit", "after it had measured"),
         ("", "corrupt", "wrong data"),
         ("export UMGATE_SIM=no-driver", "", "could not measure"),

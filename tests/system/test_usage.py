@@ -34,7 +34,6 @@ def test_help_lists_what_acts_on_a_command_and_the_rest_is_still_taken(box: Sand
         ("run --str", "unknown option"),
         ("run --require manged", "did you mean 'managed'?"),
         ("run --tolerance 1%", "acts only with --against"),
-        ("compare --run absent absent -- --help", "cannot be run"),
         ("run --size 12", "under the least size"),
         ("run --rounds 3", "from 10 to"),
         ("run --format yaml", "not one of text, json"),
