@@ -74,7 +74,7 @@ ChildEnd BenchmarkProgram::call(Words words) const {
   const Descriptor log(open(log_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!log) throw Error(log_.string() + ": cannot be written: " + std::strerror(errno));
   words.insert(words.begin(), path_);
-  return Child(std::move(words), timeout_, log.get()).finish();
+  return Child(std::move(words), timeout_, log.get(), {}, {}).finish();
 }
 
 // Only the end, since a program may print without limit.

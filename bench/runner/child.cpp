@@ -14,6 +14,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <string_view>
 #include <thread>
@@ -88,10 +89,8 @@ std::optional<Message> receive_message(int socket, const std::function<bool()>& 
   return message;
 }
 
-// Google Benchmark reads these when it is loaded, and they would filter or repeat the arms.
-std::vector<char*> clean_environment(Words& replacements) {
+std::vector<char*> environment_with(Words& replacements, Words dropped) {
   std::vector<char*> variables;
-  Words dropped = {"BENCHMARK_", "V="};
   for (std::string& variable : replacements) {
     variables.push_back(variable.data());
     dropped.push_back(variable.substr(0, variable.find('=') + 1));
@@ -112,14 +111,11 @@ Descriptor connect_to(std::optional<Descriptor>& one_end) {
   return Descriptor(ends[1]);
 }
 
-// A killed parent must leave nothing on the GPU. The child may be a script, so it leads a process
-// group, which the kernel kills as soon as the parent's end of `lifeline` closes. Some sandboxes
-// lack that signal, and there only the child itself dies.
+// A killed parent must leave nothing on the GPU. The child may be a script, so it leads a session,
+// whose first process group the kernel kills as soon as the parent's end of `lifeline` closes. Some
+// sandboxes lack that signal, and there only the child itself dies.
 bool die_with(pid_t parent, const Descriptor& lifeline) {
-  // A group in the background would be stopped for using the terminal.
-  std::signal(SIGTTOU, SIG_IGN);
-  std::signal(SIGTTIN, SIG_IGN);
-  if (setpgid(0, 0) != 0 || dup2(lifeline.get(), lifeline_socket) < 0) return false;
+  if (setsid() < 0 || dup2(lifeline.get(), lifeline_socket) < 0) return false;
   fcntl(lifeline_socket, F_SETOWN, -getpid());
   fcntl(lifeline_socket, F_SETSIG, SIGKILL);
   fcntl(lifeline_socket, F_SETFL, O_ASYNC);
@@ -128,10 +124,11 @@ bool die_with(pid_t parent, const Descriptor& lifeline) {
 
 }  // namespace
 
-Child::Child(Words command, double timeout, int output, Words variables) : timeout_(timeout) {
+Child::Child(Words command, double timeout, int output, Words variables, Words dropped)
+    : timeout_(timeout) {
   std::vector<char*> pointers(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) pointers[i] = command[i].data();
-  const auto environment = clean_environment(variables);
+  const auto environment = environment_with(variables, std::move(dropped));
   const Descriptor childs_socket = connect_to(socket_);
   const Descriptor childs_lifeline = connect_to(lifeline_);
   std::optional<Descriptor> childs_failure;
@@ -167,6 +164,13 @@ bool Child::has_ended() {
 void Child::stop() {
   if (!lifeline_) return;
   kill(-pid_, SIGKILL);
+  // A wrapper such as `timeout` starts a group of its own, but stays in the session.
+  std::error_code failure;
+  for (fs::directory_iterator entry("/proc", failure); entry != fs::directory_iterator();
+       entry.increment(failure)) {
+    const auto pid = static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
+    if (pid > 0 && getsid(pid) == pid_) kill(pid, SIGKILL);
+  }
   lifeline_.reset();
   const auto deadline = deadline_in(longest_death);
   while (!has_ended() && deadline_in(0) < deadline) {
@@ -212,7 +216,7 @@ void serve_parent(const std::function<std::string(const std::string&)>& answer) 
   if (fcntl(parent_socket, F_SETFD, FD_CLOEXEC) != 0) {
     throw InputError("'measure' is internal; use 'umgate run'");
   }
-  // A wrapper such as `timeout` starts a group of its own, which the parent would not kill.
+  // A wrapper such as `timeout` starts a group of its own, which would outlive a killed parent.
   if (const int owner = fcntl(lifeline_socket, F_GETOWN); owner < -1) setpgid(0, -owner);
   while (const auto request = receive_message(parent_socket, [] { return true; })) {
     try {

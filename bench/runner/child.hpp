@@ -32,8 +32,10 @@ class Child {
   /// Runs `command`, whose first word is looked up as a shell would. Each reply must come within
   /// `timeout` seconds, and so must the child's exit. All that it prints goes to `output`, so that
   /// it cannot mix with a report. `variables`, as "NAME=value", replace the inherited ones.
-  /// Throws InputError if the program cannot be started.
-  Child(Words command, double timeout, int output = STDERR_FILENO, Words variables = {});
+  /// Those that start with one of `dropped` are left out; in an umgate, Google Benchmark's would
+  /// filter or repeat the arms. Throws InputError if the program cannot be started.
+  Child(Words command, double timeout, int output = STDERR_FILENO, Words variables = {},
+        Words dropped = {"BENCHMARK_", "V="});
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
