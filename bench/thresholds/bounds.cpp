@@ -106,20 +106,12 @@ const Bound* Bounds::waiver(const std::string& id) const {
 }
 
 BenchmarkRule Bounds::rule_for(const std::string& benchmark) const {
-  const auto nearest_with = [&](auto key) {
-    for (const auto& file : files) {
-      for (const BenchmarkRule& rule : file->benchmarks) {
-        if ((rule.*key).has_value() && rule.matches(benchmark)) return rule;
-      }
+  for (const auto& file : files) {
+    for (const BenchmarkRule& rule : file->benchmarks) {
+      if (rule.matches(benchmark)) return rule;
     }
-    return BenchmarkRule();
-  };
-  const BenchmarkRule gate = nearest_with(&BenchmarkRule::gate);
-  const BenchmarkRule tolerance = nearest_with(&BenchmarkRule::tolerance);
-  BenchmarkRule rule = gate.gate.value_or(true) ? tolerance : gate;
-  rule.gate = gate.gate;
-  rule.tolerance = tolerance.tolerance;
-  return rule;
+  }
+  return {};
 }
 
 std::vector<std::string> Bounds::unused_rules(const std::vector<std::string>& benchmarks) const {

@@ -42,9 +42,8 @@ struct Bounds {
   /// The waiver in force for a ratio or a capability, or null.
   [[nodiscard]] const Bound* waiver(const std::string& id) const;
 
-  /// What holds for one benchmark of a comparison. Each key comes from the nearest file that gives
-  /// it, and there from the most exact pattern. The pattern, file and line are those that gave
-  /// `gate = false`, or else the tolerance. All is unset if no rule matches.
+  /// What holds for one benchmark of a comparison. It is the most exact rule of the nearest file
+  /// that has one. All is unset if no rule matches.
   [[nodiscard]] BenchmarkRule rule_for(const std::string& benchmark) const;
 
   /// A note for each rule that matches none of these benchmarks.

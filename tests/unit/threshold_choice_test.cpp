@@ -107,7 +107,7 @@ TEST_F(ChoosingThresholds, TwoCalibrationsOfOneGpuInAFolderAreRefused) {
   EXPECT_THROW((void)judge(), InputError);
 }
 
-TEST_F(ChoosingThresholds, EachKeyOfABenchmarksRuleComesFromTheNearestFileAndTheMostExactName) {
+TEST_F(ChoosingThresholds, ABenchmarksRuleComesFromTheNearestFileAndTheMostExactName) {
   write("mine/base.toml", R"([benchmarks]
       "copy/64" = { tolerance = 0.5 }
       "sort [Device=?]*" = { gate = false })");
@@ -122,8 +122,8 @@ TEST_F(ChoosingThresholds, EachKeyOfABenchmarksRuleComesFromTheNearestFileAndThe
                      bounds.rule_for(name).gate.value_or(true));
   };
   EXPECT_EQ(rule("copy/64"), std::pair(0.1, false));
-  EXPECT_EQ(rule("copy/8"), std::pair(0.1, true));
-  EXPECT_EQ(rule("copy/8/threads:2"), std::pair(0.2, false));
+  EXPECT_EQ(rule("copy/8"), std::pair(0.0, true));
+  EXPECT_EQ(rule("copy/8/threads:2"), std::pair(0.2, true));
   EXPECT_EQ(rule("sort [Device=?] 4"), std::pair(0.0, false));
   EXPECT_EQ(rule("sort [Device=0] 4"), std::pair(0.0, true));
   EXPECT_EQ(bounds.unused_rules({"copy/8", "copy/64", "copy/8/threads:2"}).size(), 1U);
