@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <umgate/error.hpp>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/ctest_run.hpp"
@@ -18,8 +20,13 @@ namespace {
 struct RunCommandOptions : CTestOptions {
   void bind(OptionList& list) {
     CTestOptions::bind(list);
-    list.text("against", "PROGRAM", against,
-              "take turns with another umgate, and fail where this one is the slower")
+    const auto set_against = [this](const std::string& word) {
+      // A script's unset variable must not turn the comparison off.
+      if (word.empty()) throw InputError("--against: name the other program");
+      against = word;
+    };
+    list.add({"against", "PROGRAM",
+              "take turns with another umgate, and fail where this one is the slower", set_against})
         .from_environment = true;
     const auto with_against = [](Option& option) {
       option.help.insert(0, "with --against: ");

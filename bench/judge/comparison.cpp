@@ -79,7 +79,20 @@ JudgedRatio decide_after(const Sightings& after, const Bound& bound, const Facts
     blunt = std::max(blunt, runs.back().could_miss);
   }
   if (runs.size() == 1) return runs.front();
-  const Outcome outcome = outcome_of(standings, Evidence::runs);
+  Outcome outcome = outcome_of(standings, Evidence::runs);
+  // The other runs outvote one stray and what a busy host can cause, but no graver loss that
+  // recurs.
+  const auto is_grave = [](const JudgedRatio& run) {
+    return run.verdict == Verdict::fail && run.loss &&
+           run.loss->factor() > pace_of(run, run.slow_arm()->part).passing;
+  };
+  if (const auto grave = std::ranges::count_if(runs, is_grave);
+      grave > 1 && is_green(outcome.verdict)) {
+    outcome = {Verdict::inconclusive,
+               static_cast<std::size_t>(std::ranges::find_if(runs, is_grave) - runs.begin()),
+               fmt::format("outside in {} of {} runs, by more than a busy host explains", grave,
+                           runs.size())};
+  }
   // The typical run among those that agree with the outcome stands for them all.
   const Verdict shown = runs[outcome.shown].verdict;
   std::erase_if(runs, [&](const JudgedRatio& run) { return run.verdict != shown; });

@@ -166,6 +166,12 @@ class EntryRows {
                "to tell noise from a change, let the programs take turns: umgate compare --run "
                "BASE HEAD");
     }
+    if (series.paired && is_green(row.verdict) && series.newest().figures.front().whole) {
+      add_once(
+          comparison_->notes,
+          "a cost that comes more seldom than once a repetition can pass; --benchmark_min_time "
+          "makes repetitions longer");
+    }
     if (!series.paired && is_green(row.verdict) && !row.note.empty())
       name("slower in some runs, but not in most or in the newest", series);
     if (row.metric == real_time_metric && waits_for_cpu(series))

@@ -3,8 +3,11 @@
 
 #include "judge/entry_rule.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "judge/margins.hpp"
@@ -168,6 +171,9 @@ EntryOutcome entry_outcome(const SharedFigure& entry, const EntryChange& seen) {
     outcome.note = "noise could explain the loss";
   } else if (range.high > twice) {
     outcome.note = "noise leaves a loss of twice the tolerance open";
+    const auto slow = std::ranges::count_if(standings, std::not_fn(&Standing::good));
+    if (slow > 0 && !entry.paired)
+      outcome.note += fmt::format(", and {} of {} runs were slower", slow, standings.size());
   } else if (stalls_more(entry, baseline)) {
     outcome.note = "it stalls more often than before";
   } else if (is_green(vote.verdict)) {

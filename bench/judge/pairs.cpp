@@ -153,9 +153,11 @@ void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& 
 
   const Interval newest = sequential_median(pairs.back()).span();
   const double stalls = excess_of_stalls(row, pairs.back());
+  // Even one stall is followed up, for as many rounds as show whether more are coming.
+  const double suspicious = pairs.back().size() < rounds_that_show_stalls ? 0 : 1;
   paired.wants_rounds =
       stalls <= stall_allowance &&
-      (stalls > 1 || (newest.low <= 1 + tolerance && 1 + tolerance < newest.high));
+      (stalls > suspicious || (newest.low <= 1 + tolerance && 1 + tolerance < newest.high));
 }
 
 // Its declared arms, and then those that only the other side has.

@@ -1,7 +1,10 @@
 #include "report/next_steps.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "judge/margins.hpp"
 #include "report/text/escape.hpp"
 
 namespace umgate {
@@ -41,6 +44,12 @@ void add_ratio_steps(Section& steps, const JudgedRun& run, const std::string& sc
   if (can_rerun(run, scenario)) {
     steps.items.push_back({"To measure it again", {}, rerun_command(run, scenario, size, view)});
     add_thresholds(steps.items.back().command, ratio);
+    if (ratio != nullptr && ratio->pairs && ratio->bound) {
+      const bool steady = pace_of(*ratio, ratio->numerator.part).never_stalls;
+      steps.items.back().command.push_back(
+          fmt::format("--{}tolerance {:g}%", steady ? "" : "host-",
+                      100 * (ratio->bound->range().max.value_or(1) - 1)));
+    }
   }
   if (ratio != nullptr && !ratio->entries && !ratio->pairs) {
     steps.items.push_back(
@@ -98,7 +107,10 @@ Section next_steps(const JudgedRun& run, const std::vector<Problem>& problems, c
     add_ratio_steps(steps, run, chosen->name, chosen->sized ? chosen->size : default_size,
                     chosen_ratio, view);
   }
-  if (run.verdict == Verdict::fail && (chosen_ratio == nullptr || !chosen_ratio->pairs)) {
+  // No calibration can accept a loss against the other side.
+  const bool paired =
+      chosen_ratio != nullptr ? chosen_ratio->pairs.has_value() : run.facts.contains(fact::against);
+  if (run.verdict == Verdict::fail && !paired) {
     steps.items.push_back(accept_step(run, chosen_ratio, view));
   }
   return steps;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <regex>
 
 #include "support/name_filter.hpp"
 
@@ -36,7 +37,8 @@ double spread_of_product(const EntrySeries& series, const std::string& one, cons
       if (first == nullptr) continue;
       const BenchmarkFigure* second =
           other == nullptr ? first : figure_of(*run.benchmark, other, first->statistic);
-      if (second != nullptr) products.push_back(first->values.front() * second->values.front());
+      if (second != nullptr && first->values.front() > 0)
+        products.push_back(first->values.front() * second->values.front());
     }
   }
   return products.empty() ? HUGE_VAL : std::ranges::max(products) / std::ranges::min(products);
@@ -87,9 +89,13 @@ std::string why_unusable(const Benchmark& benchmark, const std::string& metric) 
 
 bool is_rate(const std::vector<EntrySeries>& all, const std::string& metric) {
   if (is_time(metric)) return false;
-  std::string name = metric;
+  // "CacheMissRate" becomes "cache_miss_rate". "default" is no fault, and "lossless" no loss.
+  std::string name = std::regex_replace(metric, std::regex("([a-z])([A-Z])"), "$1_$2");
   for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (name_filter("miss|error|fail|fault|drop|loss")(name)) return false;
+  if (name_filter(
+          "(miss|error|fail|failure|(^|[^e]|[^d]e)fault|drop|loss)(e?s|p?ed|rate)?([^a-z]|$)")(
+          name))
+    return false;
   if (name_filter("per_?sec|/s$|/sec|rate$|bandwidth|throughput|flops|bps$|utilization")(name))
     return true;
   constexpr double rounding = 1e-4;
@@ -113,7 +119,8 @@ std::vector<SharedFigure> shared_figures(const EntrySeries& series, const std::s
     auto shared = shared_figure(series, figure, higher_is_better, tolerance);
     if (!shared) continue;
     found.push_back(std::move(*shared));
-    if (!figure.whole && figure.statistic.ends_with("median"))
+    // One stray repetition moves the mean of a single run, so there the stalls are counted instead.
+    if ((!figure.whole || series.after.size() > 1) && figure.statistic.ends_with("median"))
       mean_beside = figure.statistic.substr(0, figure.statistic.rfind("median")) + "mean";
   }
   if (found.empty() || !is_time(metric)) return found;

@@ -14,6 +14,7 @@
 #include "results/pack.hpp"
 #include "results/result_reader.hpp"
 #include "results/run_dates.hpp"
+#include "results/sides.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -75,7 +76,7 @@ class Finder {
     for (const auto& path : entries) {
       if (fs::is_directory(path)) {
         // Links such as `latest` would count a run twice.
-        if (fs::is_symlink(path)) continue;
+        if (fs::is_symlink(path) || holds_turns(path)) continue;
         const std::size_t found = search(path, depth + 1);
         if (found == 0 && date_in_name(path.filename())) empty_runs.push_back(path);
         below += found;

@@ -102,6 +102,10 @@ std::string turn_of(const Import& file) {
   return is_turn(name) ? name : "";
 }
 
+bool holds_turns(const fs::path& folder) {
+  return folder.parent_path().filename() == "turns" && fs::is_directory(folder / "base");
+}
+
 std::vector<const Import*> imports_in_order(const std::vector<Run>& runs,
                                             const std::vector<std::string>& paths) {
   std::vector<const Import*> files;

@@ -27,6 +27,9 @@ std::string turn_file_name(unsigned mark, std::size_t turn);
 /// The file's name if it is that of a turn, and otherwise nothing.
 std::string turn_of(const Import& file);
 
+/// Whether `compare --run` made this folder. It is no run of a machine's history.
+bool holds_turns(const fs::path& folder);
+
 /// The imported files of a side, with the newest last. Those of one date, or of none, count in the
 /// order of the `paths` that named them, and then of their names, so that run10 follows run9.
 std::vector<const Import*> imports_in_order(const std::vector<Run>& runs,

@@ -58,7 +58,8 @@ Contender contender_in(const fs::path& folder, const std::string& path, const Wo
 std::array<fs::path, 2> run_programs_in_turns(const Words& command, const EntryPolicy& policy,
                                               const fs::path& results, const RunOptions& options) {
   using Clock = std::chrono::steady_clock;
-  const fs::path run = open_run(results, false);
+  // Apart from the gate's runs, whose `latest` and summary they would otherwise take over.
+  const fs::path run = open_run(results / "turns", false);
   Contender base = contender_in(run / "base", command.at(0), command, options.timeout);
   Contender head = contender_in(run / "head", command.at(1), command, options.timeout);
   std::mt19937 random(std::random_device{}());

@@ -186,6 +186,38 @@ def test_a_metric_has_a_direction(box: Sandbox, metric: str, code: int) -> None:
     assert (run.code, "cpu_time" in run.text) == (code, "time" in metric)
 
 
+@pytest.mark.parametrize(
+    ("counter", "code"),
+    [
+        ("default_throughput", 1),
+        ("lossless_bytes_per_second", 1),
+        ("CacheMissRate", 0),
+        ("pagefaults_per_second", 0),
+        ("dropped/s", 0),
+    ],
+)
+def test_whole_words_say_that_a_rate_is_of_something_bad(
+    box: Sandbox, counter: str, code: int
+) -> None:
+    google(box, "old/t.json", row("a", 1, **{counter: 10}))
+    google(box, "new/t.json", row("a", 1, **{counter: 5}))
+    assert compared(box, "--metric", counter).code == code
+
+
+def test_a_negative_count_elsewhere_makes_no_counter_a_rate(box: Sandbox) -> None:
+    google(box, "old/t.json", row("a", 1, err=1), row("b", 1, err=-1))
+    google(box, "new/t.json", row("a", 1, err=9), row("b", 1, err=2))
+    assert verdicts(compared(box, "--metric", "err"))["a"] == "fail"
+
+
+def test_a_loss_in_a_few_repetitions_of_every_run_is_no_pass(box: Sandbox) -> None:
+    for run in range(5):
+        usual = [row("a", 1 + run / 1000)] * 6
+        google(box, f"old/{run}.json", *usual, *[row("a", 1)] * 4)
+        google(box, f"new/{run}.json", *usual, *[row("a", 1.9)] * 4)
+    assert compared(box).code == 4
+
+
 def test_threshold_files_set_one_benchmarks_terms(box: Sandbox) -> None:
     google(box, "old/t.json", row("sort/8", 1), row("sort/9", 1), row("disk", 1))
     google(box, "new/t.json", row("sort/8", 1.1), row("sort/9", 1.1), row("disk", 2))
@@ -198,6 +230,8 @@ def test_threshold_files_set_one_benchmarks_terms(box: Sandbox) -> None:
     box.write("t.toml", head + '"*" = { gate = false }')
     run = compared(box, "--thresholds", "t.toml")
     assert (run.code, run.json["verdict"]) == (0, "reported")
+    box.write("t.toml", head + '"*" = { gate = false }\ndisk = { tolerance = 0.5 }')
+    assert compared(box, "--thresholds", "t.toml").code == 1
 
 
 def test_a_pass_says_what_it_could_miss(box: Sandbox) -> None:

@@ -24,8 +24,12 @@ def in_turns(box: Sandbox, *words: object, **variables: object) -> Outcome:
     return box.umgate("compare", "--format=json", "--run", *words, **variables)
 
 
+def kept(box: Sandbox) -> Path:
+    return (box.results / "turns/latest").resolve()
+
+
 def turns_of(box: Sandbox, side: str) -> list[set[str]]:
-    files = sorted((box.latest / side).glob("*.json"))
+    files = sorted((kept(box) / side).glob("*.json"))
     return [{row["run_name"] for row in json.loads(f.read_text())["benchmarks"]} for f in files]
 
 
@@ -37,14 +41,27 @@ def test_a_loss_is_red_and_the_kept_files_repeat_the_verdict(box: Sandbox) -> No
     turns = turns_of(box, "head")
     assert (turns[0], turns[-1]) == (set(verdicts), {"sum/8192"})
     assert turns == turns_of(box, "base")
-    sides = (box.latest / "base", box.latest / "head")
+    sides = (kept(box) / "base", kept(box) / "head")
     again = box.umgate("compare", *sides, "--format=json", "--strict", *SUMS[:2])
     assert again.json == run.json
 
 
 def test_a_program_passes_against_itself(box: Sandbox) -> None:
     run = in_turns(box, PLAIN, PLAIN, "--strict", *SUMS)
-    assert (run.code, len(turns_of(box, "head")), str(box.latest) in run.err) == (0, 10, True)
+    assert (run.code, len(turns_of(box, "head")), str(kept(box)) in run.err) == (0, 10, True)
+
+
+def test_turns_are_no_run_of_the_gates_history(box: Sandbox) -> None:
+    box.sim("run", "cold", size="64KiB")
+    gate = box.latest
+    assert in_turns(box, PLAIN, PLAIN, *SUMS).code == 0
+    assert (box.latest, box.umgate("summary").code) == (gate, 0)
+    assert len(box.umgate("report", "results", format="json").json["runs"]) == 1
+
+
+def test_the_programs_get_their_own_variables(box: Sandbox) -> None:
+    head = plain(box, "head", "8192 $BENCHMARK_SCALE")
+    assert in_turns(box, PLAIN, head, *SUMS, BENCHMARK_SCALE=2).code == 1
 
 
 def test_threshold_files_apply_though_later_turns_lack_their_entries(box: Sandbox) -> None:

@@ -133,6 +133,17 @@ def test_compare_gives_no_pass_to_runs_that_it_cannot_compare(box: Sandbox) -> N
         assert (run.code, "--against" in run.err) == (2, True), run.text
 
 
+def test_an_empty_word_does_not_turn_the_comparison_off(box: Sandbox) -> None:
+    assert box.sim("run", "pageable", "--against", "", **TINY).code == 2
+    assert box.sim("run", "pageable", against="", **TINY).code == 0
+
+
+def test_the_offered_command_repeats_a_red_at_its_own_tolerance(box: Sandbox) -> None:
+    words = ("--against", other(box, fault="slow-link:1.1"), "--tolerance=1%")
+    run = box.sim("run", "link", *words, sim_fault="slow-link:1.3", **TINY)
+    assert (run.code, "--tolerance 1%" in run.out, " accept " in run.out) == (1, True, False)
+
+
 def test_a_variable_for_other_commands_does_not_need_another_side(box: Sandbox) -> None:
     assert box.sim("run", "pageable", tolerance="10%", **TINY).code == 0
 
@@ -256,6 +267,7 @@ def test_the_other_side_is_no_neighbour(box: Sandbox, fault: str, seen: bool) ->
         ("echo rubbish; exit", "", "is no working umgate"),
         ("exec yes", "", "is no working umgate"),
         ("sleep 600 & echo $! >>pids; wait", "", "timed out"),
+        ("timeout 600 sleep 600 & echo $! >>pids; wait", "", "timed out"),
         ("", "hang", "timed out"),
         (
             f'timeout 600 bash -c \'echo $$ >>pids; exec "$@"\' - {SIM} "$@"; exit',

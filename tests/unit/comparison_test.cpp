@@ -56,6 +56,16 @@ TEST(Comparison, ASmallLossFailsAsItDoesByACalibration) {
   EXPECT_EQ(compare(baseline(), slower, {0.08}, false).verdict, Verdict::pass);
 }
 
+TEST(Comparison, AGraveLossInAFewRunsIsNoPass) {
+  const auto with_two = [](const made::Times& first, const made::Times& second) {
+    return compared(baseline(), days_of({healthy, first, second, healthy, healthy})).verdict;
+  };
+  const made::Times grave = slowed("copy", 1.9);
+  EXPECT_EQ(with_two(grave, grave), Verdict::inconclusive);
+  EXPECT_EQ(with_two(grave, healthy), Verdict::pass);
+  EXPECT_EQ(with_two(slowed("copy", 1.2), slowed("copy", 1.2)), Verdict::pass);
+}
+
 TEST(Comparison, OneGoodRunDoesNotClearSixSlowOnes) {
   std::vector days(6, slowed("copy", 1.5));
   days.push_back(healthy);

@@ -123,6 +123,12 @@ TEST(Pairs, StallsThatTheMedianHidesFail) {
   Attempt brief = paired_attempt();
   add_pair(brief, quotient, 20);
   EXPECT_TRUE(wants_more_turns(brief));
+  for (const std::size_t rounds : {10, 50}) {
+    Attempt once = paired_attempt();
+    add_pair(
+        once, [](std::size_t round) { return round == 3 ? 3 : 1; }, rounds);
+    EXPECT_EQ(wants_more_turns(once), rounds == 10);
+  }
   Attempt attempt = paired_attempt();
   do {
     add_pair(attempt, quotient, 40);
