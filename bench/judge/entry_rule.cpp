@@ -44,6 +44,22 @@ Scatter scatter_before(const SharedFigure& entry) {
   return {std::sqrt(squares / (count - 1)), count - 1};
 }
 
+// The more alike the entries' noises are, the more degrees of freedom they lend each other. This is
+// the moment estimate for variances that are drawn from one inverse chi-squared distribution.
+Scatter scatter_to_borrow(const std::vector<Scatter>& known) {
+  const auto count = static_cast<double>(known.size());
+  std::vector<double> deviations;
+  double second = 0;
+  double fourth = 0;
+  for (const auto& [deviation, freedom] : known) {
+    deviations.push_back(deviation);
+    second += std::pow(deviation, 2) / count;
+    fourth += std::pow(deviation, 4) / (1 + 2 / freedom) / count;
+  }
+  const double excess = second > 0 ? fourth / (second * second) - 1 : 0;
+  return {quantile_of(deviations, 0.75), std::min(excess > 0 ? 4 + 2 / excess : count, count - 1)};
+}
+
 // What the entries say about each other's noise.
 struct Company {
   // Each entry's share of the false alarms.
@@ -54,23 +70,18 @@ struct Company {
 
   explicit Company(const std::vector<SharedFigure>& entries)
       : chance(false_alarm_rate / static_cast<double>(entries.size())) {
-    constexpr double borrowed_freedom = 4;
+    constexpr double freedom_of_drift = 8;
     constexpr std::size_t fewest_to_show_drift = 20;
-    constexpr double largest_drift = 1.25;
-    std::vector<double> deviations;
+    std::vector<Scatter> known;
     std::vector<double> changes;
     for (const SharedFigure& entry : entries) {
-      if (const Scatter own = scatter_before(entry); own.freedom > 0)
-        deviations.push_back(own.deviation);
+      if (const Scatter own = scatter_before(entry); own.freedom > 0) known.push_back(own);
       changes.push_back(median(levels_of(entry.after)) - median(levels_of(entry.before)));
     }
-    if (!deviations.empty()) {
-      usual = {quantile_of(deviations, 0.75),
-               std::min(borrowed_freedom, static_cast<double>(deviations.size() - 1))};
-    }
+    if (!known.empty()) usual = scatter_to_borrow(known);
     if (changes.size() < fewest_to_show_drift) return;
-    const Scatter between{std::max(0.0, -quantile_of(changes, 0.16)), 2 * borrowed_freedom};
-    drift = std::min(between.reach(chance), std::log(largest_drift));
+    const Scatter between{std::max(0.0, -quantile_of(changes, 0.16)), freedom_of_drift};
+    drift = between.reach(chance);
   }
 
   // A few runs say little about an entry's noise, and the others help to bound it.
@@ -118,9 +129,11 @@ EntryChange change_apart(const SharedFigure& entry, const Company& company) {
   };
   const Scatter own = scatter_before(entry);
   const double usual = company.reach(own, oversight_rate);
-  // One run before cannot show how far one run differs from the next.
+  // One run before cannot show how far one run differs from the next. The other entries can, but
+  // they excuse only so much in an entry that was measured once.
+  const double drift = std::min(company.drift, own.freedom > 0 ? HUGE_VAL : std::log(1.25));
   const double rare = std::max(company.reach(own, company.chance) * scale(entry.after.size()),
-                               entry.before.size() == 1 ? company.drift : 0);
+                               entry.before.size() == 1 ? drift : 0);
   const std::vector<double> levels = levels_of(entry.after);
   const std::size_t quarter = (levels.size() + 1) / 4;
   const double baseline = median(levels_of(entry.before));
@@ -129,6 +142,10 @@ EntryChange change_apart(const SharedFigure& entry, const Company& company) {
   change.range = {std::min(change.typical - rare, levels[quarter] - baseline),
                   std::max(change.typical + usual * scale(entry.after.size()),
                            levels[levels.size() - 1 - quarter] - baseline)};
+  // Where both sides have slow runs and usual ones, chance may have given this side more slow ones.
+  if (entry.before.size() > 1 && median(levels) <= levels_of(entry.before).back())
+    change.range.low =
+        std::min(change.range.low, levels.front() - baseline - std::log1p(entry.tolerance));
   change.run_noise = usual * scale(1);
   return change;
 }

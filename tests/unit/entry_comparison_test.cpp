@@ -211,6 +211,19 @@ TEST(EntryComparison, TwoRunsOfAFewEntriesShowALargeLoss) {
             Verdict::fail);
 }
 
+TEST(EntryComparison, SlowRunsThatBothSidesHaveAreNoFailure) {
+  const Files before = runs({1, 1.01, 2.8});
+  EXPECT_EQ(compared(before, runs({1, 2.1, 2.1})).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compared(before, runs({2.1, 2.1, 2.1})).verdict, Verdict::fail);
+}
+
+TEST(EntryComparison, EntriesOfLikeNoiseSharpenEachOther) {
+  std::mt19937 random(5);
+  const auto after = noisy(random, {3, 3}, 0.01, [](int index) { return index < 50 ? 1.1 : 1; });
+  const auto entries = compared(noisy(random, {3, 3}, 0.01, unchanged), after).entries;
+  EXPECT_GE(std::ranges::count(entries, Verdict::fail, &ComparedEntry::verdict), 35);
+}
+
 TEST(EntryComparison, OneStallHidesNoSlowdown) {
   std::mt19937 random(4);
   Files before = noisy(random, {1, 3}, 0.005, unchanged);
