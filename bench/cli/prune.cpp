@@ -34,16 +34,24 @@ struct PruneOptions : CommonOptions {
 
 using RunPaths = std::vector<fs::path>;
 
+// For each file that a symbolic link leads to, and for its folder, that link.
+using Links = std::map<fs::path, fs::path>;
+
 // Whoever renames a run wants to keep it, so it neither goes nor counts.
-void gather_runs(const fs::path& folder, std::map<fs::path, RunPaths>& by_home) {
+void gather_runs(const fs::path& folder, std::map<fs::path, RunPaths>& by_home, Links& links) {
   for (const auto& path : list_folder(folder)) {
-    if (fs::is_symlink(path)) continue;
+    if (fs::is_symlink(path)) {
+      std::error_code broken;
+      const fs::path target = fs::canonical(path, broken);
+      links.insert({{target, path}, {target.parent_path(), path}});
+      continue;
+    }
     const fs::path stem = fs::path(path).replace_extension();
     if (fs::is_directory(path) ? has_run_name(path)
                                : is_pack(path) && has_run_name(stem) && !fs::exists(stem)) {
       by_home[home_of(path)].push_back(path);
     } else if (fs::is_directory(path) && !date_in_name(path.filename())) {
-      gather_runs(path, by_home);
+      gather_runs(path, by_home, links);
     }
   }
 }
@@ -102,9 +110,10 @@ void remove_unused_shared_files(const fs::path& folder) {
   }
 }
 
-std::optional<std::string> why_untouchable(const fs::path& run) {
-  std::error_code absent;
-  if (fs::equivalent(run, run.parent_path() / "latest", absent)) return "latest links to it";
+std::optional<std::string> why_untouchable(const fs::path& run, const Links& links) {
+  if (const auto link = links.find(fs::canonical(run)); link != links.end()) {
+    return link->second.string() + " links to it";
+  }
   return is_pack(run) ? std::nullopt : why_run_stays(run);
 }
 
@@ -119,8 +128,8 @@ std::optional<std::string> pack_run(const fs::path& run) {
   return std::nullopt;
 }
 
-void prune_home(const fs::path& home, RunPaths runs, const PruneOptions& options,
-                const Judge& judge) {
+void prune_home(const fs::path& home, RunPaths runs, const Links& links,
+                const PruneOptions& options, const Judge& judge) {
   std::ranges::sort(runs, {}, [](const fs::path& run) { return run.filename(); });
   const std::size_t old = runs.size() - std::min(runs.size(), options.keep.value_or(runs.size()));
   const auto needed = old == 0 ? std::map<fs::path, std::string>() : needed_runs(runs, judge);
@@ -135,7 +144,7 @@ void prune_home(const fs::path& home, RunPaths runs, const PruneOptions& options
     if (index >= old && !packs) continue;
     const Descriptor lock = lock_folder_of(run);
     if (!fs::exists(run)) continue;
-    auto reason = why_untouchable(run);
+    auto reason = why_untouchable(run, links);
     if (!reason && index < old && !needed.contains(run)) {
       if (!options.dry_run) {
         remove_run(run);
@@ -181,9 +190,10 @@ int execute_prune(const PruneOptions& options) {
   const Judge judge = pruning_judge(options);
   for (const auto& folder : folders) {
     std::map<fs::path, RunPaths> by_home;
-    gather_runs(folder, by_home);
+    Links links;
+    gather_runs(folder, by_home, links);
     if (by_home.empty()) warn("warning: " + folder.string() + " holds no run");
-    for (auto& [home, runs] : by_home) prune_home(home, std::move(runs), options, judge);
+    for (auto& [home, runs] : by_home) prune_home(home, std::move(runs), links, options, judge);
   }
   return 0;
 }

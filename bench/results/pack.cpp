@@ -47,9 +47,9 @@ SharedFiles shared_files_in(const Json& root, const fs::path& pack) {
   return {beside("declarations"), beside("verdict")};
 }
 
-std::string write_shared(const fs::path& folder, const std::string& text) {
+std::string write_shared(const fs::path& run_folder, const std::string& text) {
   std::string name = hash_of(text) + shared_extension;
-  replace_file(folder / name, text);
+  write_in_place_of(run_folder, run_folder.parent_path() / name, text);
   return name;
 }
 
@@ -171,13 +171,12 @@ void write_pack(const fs::path& run_folder) {
     pack["results"].push_back(packed_result(result, own, arms));
     declarations.push_back({{"own", own}, {"arms", arms}});
   }
-  const fs::path folder = run_folder.parent_path();
-  pack["declarations"] = write_shared(folder, declarations.dump() + '\n');
+  pack["declarations"] = write_shared(run_folder, declarations.dump() + '\n');
   if (const fs::path kept = kept_verdict_path(run_folder); fs::exists(kept)) {
-    pack["verdict"] = write_shared(folder, kept_verdict_without_reports(run_folder));
+    pack["verdict"] = write_shared(run_folder, kept_verdict_without_reports(run_folder));
   }
   const fs::path file = run_folder.string() + pack_extension;
-  replace_file(file, pack.dump() + '\n');
+  write_in_place_of(run_folder, file, pack.dump() + '\n');
   // The folder is about to go, so its pack must be known to be readable.
   PackReader().read(file);
 }

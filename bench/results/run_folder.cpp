@@ -11,9 +11,12 @@
 #include <fstream>
 #include <iterator>
 #include <random>
+#include <set>
 
 #include <umgate/error.hpp>
 
+#include "model/catalog.hpp"
+#include "results/json_file.hpp"
 #include "results/kept_verdict.hpp"
 #include "results/result_reader.hpp"
 #include "results/result_writer.hpp"
@@ -25,6 +28,8 @@ namespace {
 
 // It has a line for each scenario that timed out.
 constexpr const char* timeouts_file = ".timeouts";
+
+constexpr std::size_t largest_result = 64U << 20U;
 
 std::string mark_from(std::size_t number) { return fmt::format("-{:08x}", number & 0xFFFFFFFFU); }
 
@@ -42,6 +47,40 @@ std::string parent_mark() {
 
 Descriptor open_folder(const fs::path& folder) {
   return Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+// Whether `unused_result_path` could have given the file its name.
+bool is_named_after(const fs::path& file, const std::string& scenario, std::size_t size) {
+  const std::string in_sweep = fmt::format("{}@{}", scenario, size);
+  for (fs::path stem = file.stem(); stem != scenario && stem != in_sweep; stem = stem.stem()) {
+    const std::string number = stem.extension();
+    if (number.empty() || number.size() > 4 ||
+        number.find_first_not_of(".0123456789") != std::string::npos)
+      return false;
+  }
+  return true;
+}
+
+// Whether the file holds no key that `rewritten` lacks. Earlier releases wrote fewer of them, but
+// format 1 had some more in its own part.
+bool adds_nothing(const std::string& text, const std::string& rewritten) {
+  const Json root = Json::parse(text, nullptr, false);
+  if (!root.is_object()) return false;
+  const bool format_1 = root.at("context").at("umgate").at("format") == 1;
+  return std::ranges::none_of(Json::diff(Json::parse(rewritten), root), [&](const Json& step) {
+    return step.at("op") == "add" &&
+           !(format_1 && step.at("path").get<std::string>().starts_with("/context/umgate/"));
+  });
+}
+
+bool is_as_recorded(const fs::path& file, const std::string& text, const Result& result) {
+  if (const auto* attempt = std::get_if<Attempt>(&result)) {
+    return is_named_after(file, attempt->scenario.name, attempt->size) &&
+           adds_nothing(text, result_text(*attempt));
+  }
+  const auto* inspection = std::get_if<Inspection>(&result);
+  return inspection != nullptr && is_named_after(file, inspection_name, 0) &&
+         adds_nothing(text, result_text(*inspection));
 }
 
 }  // namespace
@@ -151,6 +190,7 @@ std::optional<std::string> why_run_stays(const fs::path& run) {
   const Descriptor lock = open_folder(run);
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return in_progress;
   bool unfinished = list_folder(run).empty();
+  std::set<std::string> runs;
   for (const auto& entry : fs::directory_iterator(run)) {
     const std::string name = entry.path().filename();
     std::string foreign = "umgate did not write its " + name;
@@ -161,8 +201,10 @@ std::optional<std::string> why_run_stays(const fs::path& run) {
     try {
       if (is_run_report(entry)) continue;
       if (!has_extension(entry, ".json")) return foreign;
-      const Result result = read_result(entry);
-      if (as_own(result) == nullptr) return foreign;
+      const std::string text = read_file(entry, largest_result);
+      const Result result = parse_result(text, entry);
+      if (!is_as_recorded(entry, text, result)) return foreign;
+      runs.insert(as_own(result)->run);
       const auto* inspection = std::get_if<Inspection>(&result);
       unfinished |= as_own(result)->status == Status::unfinished ||
                     (inspection != nullptr && inspection->awaits_summary);
@@ -170,6 +212,7 @@ std::optional<std::string> why_run_stays(const fs::path& run) {
       return foreign;
     }
   }
+  if (runs.size() > 1) return "it holds a result of another run";
   // No lock spans the tests of one ctest, or reaches another host. A run that was killed looks the
   // same, but falls silent.
   const auto silence = fs::file_time_type::clock::now() - fs::last_write_time(run);

@@ -144,6 +144,20 @@ void replace_file(const fs::path& path, std::string_view text) {
   }
 }
 
+void write_in_place_of(const fs::path& folder, const fs::path& path, std::string_view text) {
+  auto mode = static_cast<mode_t>(fs::status(folder).permissions()) & 0666U;
+  for (const auto& file : list_folder(folder))
+    mode &= static_cast<mode_t>(fs::status(file).permissions());
+  struct stat like {};
+  if (stat(path.c_str(), &like) == 0) mode |= like.st_mode;
+  int code = like.st_mode != 0 || stat(folder.c_str(), &like) == 0 ? 0 : errno;
+  like.st_mode = mode;
+  if (code == 0) code = rename_draft_over(path, text, &like);
+  // The draft could not be given the owner, and there is no old file to overwrite instead.
+  if (code == ENOENT) throw InputError("only its owner can write a file in its place");
+  if (code != 0) throw Error(path.string() + ": cannot write: " + std::strerror(code));
+}
+
 Descriptor lock_folder_of(const fs::path& path) {
   const fs::path folder = fs::absolute(end_of_links(path)).parent_path();
   Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));

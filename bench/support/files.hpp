@@ -39,6 +39,11 @@ bool write_all(const Descriptor& file, std::string_view text);
 /// to, even if it has been redirected to a file.
 void replace_file(const fs::path& path, std::string_view text);
 
+/// Writes a file that takes the place of `folder`, with that folder's owner, for those who may read
+/// all of it. A file that exists keeps its owner and its readers too. Throws InputError if this
+/// user cannot give a file that owner, and otherwise Error.
+void write_in_place_of(const fs::path& folder, const fs::path& path, std::string_view text);
+
 /// Waits until no other umgate on this host is changing a file beside `path`, and keeps them out
 /// for as long as the result lives. Throws Error.
 Descriptor lock_folder_of(const fs::path& path);

@@ -61,6 +61,51 @@ def test_a_run_that_was_renamed_or_whose_report_was_edited_stays(box: Sandbox) -
     assert [run.exists() for run in (renamed, edited, written, plain)] == [True, True, True, False]
 
 
+@pytest.mark.parametrize("words", [("--keep", 1), ("--pack",)])
+def test_a_run_that_was_added_to_or_linked_stays(box: Sandbox, words: tuple[object, ...]) -> None:
+    *kept, plain = older_copies(box, 7)
+    copied, dated, noted, mixed, linked, linked_into = kept
+    shutil.copy(copied / "correctness.json", copied / "correctness-before-bios.json")
+    shutil.copy(dated / "correctness.json", dated / "correctness.20260301.json")
+    info = noted / "info.json"
+    info.write_text(info.read_text().replace('"context": {', '"context": {"note": "mine",'))
+    assert box.sim("run", "cold", size="64KiB", results="other").code == 0
+    shutil.copy(box.folder / "other/latest/cold.json", mixed)
+    (box.results / "baseline").symlink_to(linked.name)
+    (box.results / "notes").mkdir()
+    (box.results / "notes/good").symlink_to(linked_into / "info.json")
+    (box.results / "loop").symlink_to("loop")
+    assert box.umgate("prune", *words).code == 0
+    assert [run for run in (*kept, plain) if run.exists()] == kept
+
+
+def test_sweeps_repeats_and_earlier_releases_are_packed(box: Sandbox) -> None:
+    assert box.sim("run", "cold", "latency", size="64KiB,128KiB").code == 0
+    gate_tree(box, "correctness")
+    assert ctest(box, "--repeat", "until-fail:2", size="64KiB")[0].code == 0
+    (box.results / "latest").unlink()
+    for day, name in enumerate(("format-1/busy-host", "format-2/h200-run"), 1):
+        run = box.results / f"2020010{day}T000000.000Z-0a1b2c3d"
+        shutil.copytree(Path(__file__).parent / name, run, ignore=shutil.ignore_patterns("*.toml"))
+    done = box.umgate("prune", "--pack")
+    assert {path.suffix for path in box.results.iterdir()} == {".pack", ".shared"}, done.text
+
+
+def test_a_pack_has_the_owner_and_the_readers_of_its_run(box: Sandbox) -> None:
+    node = Runner(box.results)
+    private, public = node.run(), node.run()
+    owner = (1234, 1234) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    for run, mode in ((private, 0o700), (public, 0o750)):
+        os.chown(run, *owner)
+        run.chmod(mode)
+        for file in run.iterdir():
+            file.chmod(0o644)
+    assert box.umgate("prune", "--pack").code == 0
+    files = [Path(f"{private}.pack"), Path(f"{public}.pack"), *box.results.glob("*.shared")]
+    assert [file.stat().st_mode & 0o777 for file in files] == [0o600, 0o640, 0o640]
+    assert {(file.stat().st_uid, file.stat().st_gid) for file in files} == {owner}
+
+
 def test_a_run_in_progress_stays(box: Sandbox) -> None:
     locked, begun, killed = older_copies(box, 3)
     for run in (begun, killed):
