@@ -10,7 +10,6 @@
 #include "cli/calibration_runs.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/judge_setup.hpp"
 #include "cli/stored_runs.hpp"
 #include "judge/calibration.hpp"
 #include "judge/calibration_update.hpp"
@@ -67,14 +66,6 @@ Consent consent_from(const AcceptOptions& options, const std::string& now) {
   return consent;
 }
 
-std::vector<JudgedRun> judge_present(const std::vector<fs::path>& results,
-                                     const CalibrationFiles& files, const AcceptOptions& options) {
-  Thresholds thresholds = thresholds_from(options);
-  for (const auto& file : files.calibrations()) thresholds.add(file);
-  return present_runs(
-      judge_stored({catalog(), std::move(thresholds), policy_from(options)}, results));
-}
-
 // The scenario in which the run measured the ratio, or null.
 const JudgedScenario* scenario_with(const JudgedRun& run, const std::string& name) {
   const auto found = std::ranges::find_if(run.scenarios, [&](const JudgedScenario& scenario) {
@@ -91,6 +82,15 @@ double time_taken(const JudgedRun& run, const std::string& name) {
   return ratio.numerator.seconds.value * ratio.denominator.seconds.value;
 }
 
+void refuse_foreign(const ThresholdFile& file, const JudgedRun& run) {
+  ThresholdFile own = empty_calibration(run, "");
+  own.size = file.size;
+  if (const auto why = why_unrelated(file, own); !why.empty()) {
+    throw InputError(fmt::format("{}: {}, unlike {}; name another file, or a folder",
+                                 file.path.string(), why, run.path.string()));
+  }
+}
+
 // The run whose level each name is to have.
 using AcceptedRuns = std::map<std::string, const JudgedRun*>;
 
@@ -105,8 +105,9 @@ std::map<fs::path, AcceptedRuns> levels_by_file(const std::vector<JudgedRun>& ru
     for (const auto& name : runs.size() == 1 && !names.empty() ? names : failures_of(run)) {
       add_once(failed, name);
       if (!names.empty() && std::ranges::count(names, name) == 0) continue;
-      const JudgedRun*& slowest =
-          by_file[files.path_judging(run)].try_emplace(name, &run).first->second;
+      const fs::path path = files.path_judging(run);
+      if (const auto file = files.at(path)) refuse_foreign(*file, run);
+      const JudgedRun*& slowest = by_file[path].try_emplace(name, &run).first->second;
       if (time_taken(run, name) > time_taken(*slowest, name)) slowest = &run;
     }
   }
@@ -133,11 +134,8 @@ ThresholdFile with_accepted(std::optional<ThresholdFile> file, const fs::path& p
   for (const auto& [name, run] : levels) {
     ThresholdFile own = empty_calibration(*run, now);
     own.path = path;
-    own.size = file ? file->size : size;
-    if (const auto why = file ? why_unrelated(*file, own) : ""; !why.empty()) {
-      throw InputError(fmt::format("{}: {}, unlike {}; name another file, or a folder",
-                                   path.string(), why, run->path.string()));
-    }
+    own.size = size;
+    if (file) refuse_foreign(*file, *run);
     file = accept(file.value_or(own), *run, {name}, consent, now);
   }
   return file.value();
@@ -154,6 +152,29 @@ std::string accepted_text(const ThresholdFile& file, const AcceptedRuns& levels)
   return fmt::format("{}wrote {}\n", table.text(), inert(file.path.string()));
 }
 
+// Names the acceptances of `old` that `file` has no more, if any.
+std::string removed_text(const char* heading, const ThresholdFile& old, const ThresholdFile& file) {
+  TextTable table({heading, "was", "reason"});
+  bool any = false;
+  for (const Bound& bound : old.bounds) {
+    const auto is_same = [&](const Bound& now) {
+      return now.id == bound.id && now.line == bound.line && source_of(now) == source_of(bound);
+    };
+    if (bound.consent() == nullptr || std::ranges::any_of(file.bounds, is_same)) continue;
+    table.add({bound.id, range_text(bound), source_of(bound)});
+    any = true;
+  }
+  return any ? table.text() : "";
+}
+
+// A machine goes by its pool's name, or else by its host's, as it does in a report.
+bool is_chosen(const ThresholdFile& file, const AcceptOptions& options) {
+  const Calibration& own = file.calibration.value();
+  const std::string machine = own.machine.empty() ? value_of(own.facts, fact::host) : own.machine;
+  return (options.machine.empty() || options.machine == machine) &&
+         (options.gpu.empty() || same_gpu(options.gpu, value_of(own.facts, fact::gpu_name)));
+}
+
 // A fleet's folder would gain a copy for each GPU and each acceptance.
 CalibrationFiles::Copy copy_for(const CalibrationFiles& files) {
   return files.is_folder() ? CalibrationFiles::Copy::none : CalibrationFiles::Copy::kept;
@@ -167,28 +188,31 @@ int execute_withdraw(const AcceptOptions& options) {
   Words accepted;
   std::vector<fs::path> paths;
   for (ThresholdFile file : files.calibrations()) {
+    if (!is_chosen(file, options)) continue;
     for (const Bound& bound : withdraw(file, options.operands, options.reason)) {
       accepted.push_back(bound.id);
       if (paths.empty() || paths.back() != file.path) paths.push_back(file.path);
     }
   }
   const auto none = [&](const std::string& of) {
-    return InputError(fmt::format("{}: has no acceptance{}{}", options.output.string(), of,
-                                  options.reason.empty() ? "" : " with that --reason"));
+    return InputError(fmt::format("{}: has no acceptance{}{}{}{}", options.output.string(), of,
+                                  options.reason.empty() ? "" : " with that --reason",
+                                  options.machine.empty() ? "" : " on machine " + options.machine,
+                                  options.gpu.empty() ? "" : " for a " + options.gpu));
   };
   for (const auto& name : options.operands) {
     if (std::ranges::count(accepted, name) == 0) throw none(" of '" + name + "'");
   }
   if (paths.empty()) throw none("");
   for (const auto& path : paths) {
-    TextTable table({"withdrawn", "was", "reason"});
+    std::string withdrawn;
     const std::string copy = files.change(path, copy_for(files), [&](const auto& old) {
       ThresholdFile file = old.value();
-      for (const Bound& bound : withdraw(file, options.operands, options.reason))
-        table.add({bound.id, range_text(bound), source_of(bound)});
+      withdraw(file, options.operands, options.reason);
+      withdrawn = removed_text("withdrawn", *old, file);
       return file;
     });
-    print(fmt::format("{}wrote {}\n{}\n", table.text(), inert(path.string()), copy));
+    print(fmt::format("{}wrote {}\n{}\n", withdrawn, inert(path.string()), copy));
   }
   return 0;
 }
@@ -209,7 +233,8 @@ int execute_accept(const AcceptOptions& options) {
       names.push_back(word);
     }
   }
-  const auto runs = judge_present(results, files, options);
+  const auto runs = present_runs(judge_stored(files.judge(), results));
+  files.make_room_for(runs);
   const auto by_file = levels_by_file(runs, names, files);
   const auto changed = [&](const fs::path& path, const std::optional<ThresholdFile>& old) {
     return with_accepted(old, path, by_file.at(path), consent, now, options.sizes.front());
@@ -218,11 +243,16 @@ int execute_accept(const AcceptOptions& options) {
   for (const auto& entry : by_file) changed(entry.first, files.at(entry.first));
   for (const auto& entry : by_file) {
     const fs::path& path = entry.first;
-    const std::string copy =
-        files.change(path, copy_for(files), [&](auto& old) { return changed(path, old); });
-    print(accepted_text(files.at(path).value(), entry.second) + copy + '\n');
+    std::string replaced;
+    const std::string copy = files.change(path, copy_for(files), [&](auto& old) {
+      ThresholdFile file = changed(path, old);
+      if (old) replaced = removed_text("replaced for good", *old, file);
+      return file;
+    });
+    print(fmt::format("{}{}{}\n", replaced, accepted_text(files.at(path).value(), entry.second),
+                      copy));
   }
-  const auto after = judge_present(results, files, options);
+  const auto after = present_runs(judge_stored(files.judge(), results));
   for (const JudgedRun& run : after) {
     if (after.size() > 1 && needs_attention(run.verdict))
       print(fmt::format("still {}: {}\n", name_of(run.verdict), inert(run.path.string())));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 #include <umgate/error.hpp>
@@ -15,10 +14,10 @@
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
 #include "judge/calibration_update.hpp"
-#include "judge/fleet.hpp"
 #include "report/labels.hpp"
 #include "report/text/escape.hpp"
 #include "report/text/terminal.hpp"
+#include "results/run_finder.hpp"
 #include "results/run_folder.hpp"
 #include "runner/patience.hpp"
 #include "runner/runner.hpp"
@@ -237,14 +236,23 @@ Verdict calibrate_into(CalibrationFiles& files, const fs::path& path,
 
 using RunsByFile = std::map<fs::path, std::vector<JudgedRun>>;
 
-// Whether the GPUs that are still in use need more than one calibration.
-bool has_several_owners(const std::vector<JudgedRun>& runs) {
-  std::set<std::pair<std::string, std::string>> keys;
-  for (const Machine& machine : histories_of(runs)) {
-    const JudgedRun& newest = runs[machine.places.back()];
-    if (newest.facts.contains(fact::gpu_uuid)) keys.insert(key_of(empty_calibration(newest, "")));
+// A history gives only its green runs, whose table would show no drift on a machine that is red.
+void warn_of_red_newest(const RunsByFile& by_file, const CalibrationFiles& files) {
+  const Judge judge = files.judge();
+  for (const auto& [path, runs] : by_file) {
+    if (!files.at(path)) continue;
+    for_each_run(
+        {std::ranges::max_element(runs, {}, &JudgedRun::date)->path},
+        [&](const std::string& entry) { return judge.uses_entry(entry); },
+        [&](const Run& run) {
+          const Words failed = failures_of(judge.judge(run));
+          if (failed.empty()) return;
+          warn(
+              fmt::format("warning: the newest run, {}, fails in {}; calibrating from a history "
+                          "does not accept that loss, and its drift may not show it",
+                          run.path.string(), join(failed)));
+        });
   }
-  return keys.size() > 1;
 }
 
 RunsByFile stored_runs_by_file(const CalibrateOptions& options, const Judge& judge,
@@ -252,12 +260,7 @@ RunsByFile stored_runs_by_file(const CalibrateOptions& options, const Judge& jud
   auto runs = judge_operands(judge, options);
   // Runs that were named one by one are all taken, or refused.
   const bool is_history = runs.size() > options.operands.size();
-  if (is_history && !fs::exists(options.output) && has_several_owners(runs)) {
-    if (options.output.has_extension()) {
-      throw InputError("these runs are of several GPUs; give --output a folder, or --machine POOL");
-    }
-    fs::create_directory(options.output);
-  }
+  if (is_history) files.make_room_for(runs);
   const bool by_gpu = is_history && files.is_folder();
   RunsByFile by_file;
   for (const auto& run : by_gpu ? present_runs(runs) : runs) {
@@ -274,6 +277,7 @@ RunsByFile stored_runs_by_file(const CalibrateOptions& options, const Judge& jud
   }
   if (removed > 0) warn("left out " + counted(removed, "run") + ": of no GPU that is still in use");
   if (!is_history) return by_file;
+  warn_of_red_newest(by_file, files);
   for (auto& [path, group] : by_file)
     group = calibrating_runs(std::move(group), path, files.at(path));
   return by_file;

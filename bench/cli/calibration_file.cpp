@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <utility>
 
 #include <umgate/error.hpp>
@@ -11,6 +12,7 @@
 #include "cli/judge_setup.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
+#include "judge/fleet.hpp"
 #include "report/text/terminal.hpp"
 
 namespace umgate {
@@ -46,6 +48,26 @@ CalibrationFiles::CalibrationFiles(fs::path output, const CommonOptions& options
     ThresholdFile file = read_threshold_file(path);
     if (file.calibration) calibrations_.push_back(std::move(file));
   }
+}
+
+void CalibrationFiles::make_room_for(const std::vector<JudgedRun>& runs) const {
+  if (is_folder() || !calibrations_.empty()) return;
+  std::set<std::pair<std::string, std::string>> keys;
+  for (const Machine& machine : histories_of(runs)) {
+    const JudgedRun& newest = runs[machine.places.back()];
+    if (newest.facts.contains(fact::gpu_uuid)) keys.insert(key_of(empty_calibration(newest, "")));
+  }
+  if (keys.size() <= 1) return;
+  if (output_.has_extension() || fs::exists(output_)) {
+    throw InputError("these runs are of several GPUs; give --output a folder, or --machine POOL");
+  }
+  fs::create_directory(output_);
+}
+
+Judge CalibrationFiles::judge() const {
+  Thresholds thresholds = thresholds_from(options_);
+  for (const auto& file : calibrations_) thresholds.add(file);
+  return {catalog(), std::move(thresholds), policy_from(options_)};
 }
 
 std::optional<ThresholdFile> CalibrationFiles::at(const fs::path& path) const {

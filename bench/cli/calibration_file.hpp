@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/common_options.hpp"
+#include "judge/judge.hpp"
 #include "judge/judged_run.hpp"
 #include "thresholds/threshold_set.hpp"
 
@@ -25,6 +26,13 @@ class CalibrationFiles {
   CalibrationFiles(fs::path output, const CommonOptions& options);
 
   [[nodiscard]] bool is_folder() const { return fs::is_directory(output_); }
+
+  /// If there is no calibration yet and the GPUs that are still in use need several, makes
+  /// `--output` a folder. Throws InputError if it names a file.
+  void make_room_for(const std::vector<JudgedRun>& runs) const;
+
+  /// Judges by these files too, whether or not the options load them.
+  [[nodiscard]] Judge judge() const;
 
   /// As they were read, or last changed.
   [[nodiscard]] const std::vector<ThresholdFile>& calibrations() const { return calibrations_; }

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness import Outcome, Sandbox, shipped_bounds_at
+from made_history import Runner
 
 SETTINGS = {"size": "1MiB", "patience": 0, "thresholds": "bounds"}
 FILE = "bounds/mine.toml"
@@ -189,6 +190,48 @@ def test_one_acceptance_covers_a_fleet_and_can_be_withdrawn(box: Sandbox) -> Non
     assert change("--withdraw", "--reason", "another") == 2
     assert change("--withdraw", "--reason", "driver") == 0
     assert {path: path.read_text() for path in (box.folder / "bounds").iterdir()} == before
+
+
+def failed_fleet(box: Sandbox) -> list[Runner]:
+    nodes = [Runner(box.folder / "fleet" / name, name) for name in "abc"]
+    for node in nodes:
+        node.run(3)
+    assert box.umgate("calibrate", "fleet", "--output", "bounds").code == 0
+    for node in nodes:
+        node.run(faults=1.3)
+    return nodes
+
+
+def test_a_fleet_is_not_accepted_into_one_gpus_file(box: Sandbox) -> None:
+    failed_fleet(box)
+    words = ("accept", "fleet", "--reason", "x", "--thresholds", "bounds", "--output")
+    for file in ("new.toml", box.write("empty", ""), *box.folder.glob("bounds/*")):
+        assert box.umgate(*words, file).code == 2
+    assert box.umgate(*words, "new").code == 0
+    assert len(list(box.folder.glob("new/*.toml"))) == 3
+
+
+def test_a_withdrawal_keeps_to_the_machine_and_the_gpu_named(box: Sandbox) -> None:
+    def withdraw(*words: str) -> tuple[int, list[bool]]:
+        code = box.umgate("accept", "--withdraw", "--output", "bounds", *words).code
+        return code, ["driver 590" in f.read_text() for f in sorted(box.folder.glob("bounds/*"))]
+
+    failed_fleet(box)
+    assert box.umgate("accept", "fleet", "--output", "bounds", "--reason", "driver 590").code == 0
+    assert withdraw("--machine", "b", "--gpu", "Other") == (2, [True, True, True])
+    assert withdraw("--machine", "b") == (0, [True, False, True])
+    assert withdraw("--gpu", "Made GPU") == (0, [False, False, False])
+
+
+@pytest.mark.parametrize("until", [(), ("--until", "2999-12-31")])
+def test_an_earlier_acceptance_is_kept_or_named(box: Sandbox, until: tuple[str, ...]) -> None:
+    node = failed_fleet(box)[0]
+    words = ("accept", "fleet", "--output", "bounds", "--reason")
+    assert box.umgate(*words, "ticket 42").code == 0
+    node.run(faults=1.8)
+    named = "ticket 42" in box.umgate(*words, "ticket 43", *until).out
+    kept = "ticket 42" in (box.folder / "bounds/GPU-a.toml").read_text()
+    assert (kept, named) == (bool(until), not until)
 
 
 def test_the_slowest_of_a_pools_runs_sets_what_is_accepted(box: Sandbox) -> None:

@@ -58,11 +58,13 @@ def test_a_slow_spell_is_waited_out_and_not_drift(box: Sandbox, end: int, code: 
 def test_a_history_gives_its_green_runs_on_the_present_driver(box: Sandbox, file: Path) -> None:
     run(box, 1, sim_driver="570.1")
     assert [run(box, factor).code for factor in (1, 1.5, 1, 1, 1.5)] == [0, 1, 0, 0, 1]
-    assert calibrate(box, "results").code == 0
+    done = calibrate(box, "results")
+    assert (done.code, "cold/upload" in done.err) == (0, True)
     assert "runs = 3\n" in file.read_text()
     # The green runs are now of another level than the accepted one.
     box.sim("accept", "results", "--output", FILE, "--reason", "known", **SETTINGS)
-    assert calibrate(box, "results").code == 0
+    done = calibrate(box, "results")
+    assert (done.code, "cold/upload" in done.err) == (0, False)
     assert "runs = 2\n" in file.read_text()
     assert [run(box, factor).code for factor in (1.5, 1.8)] == [0, 1]
 
