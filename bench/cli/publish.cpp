@@ -220,6 +220,11 @@ std::string republished(const MarkedPage& page, const std::vector<LessonSource>&
   write_figure(figure_path(table, options), edition.svg, options);
 
   news = moves_between(before, after);
+  if (before.digest != before.published.digest && before.digest != digest_of("")) {
+    news.push_back(fmt::format(
+        "{}: the text between the markers may be yours, and is replaced; kept the old page as {}",
+        before.place, keep_copy(options.into.value()).string()));
+  }
   for (const Quote& quote : after.quotes) {
     if (!quoted_value(after.published, quote).empty()) continue;
     news.push_back(fmt::format("waiting: {} stays as it is until column '{}' is published with {}",

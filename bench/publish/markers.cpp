@@ -1,6 +1,7 @@
 #include "publish/markers.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 
@@ -19,7 +20,7 @@ namespace {
 
 constexpr std::string_view begin_word = "umgate:begin";
 constexpr std::string_view end_word = "umgate:end";
-constexpr std::string_view quote_word = "data-umgate=";
+constexpr std::string_view quote_word = "data-umgate";
 constexpr std::string_view quote_start = "<span data-umgate=\"";
 constexpr std::size_t lesson_limit = 16U << 20U;
 // Four spaces make a code block.
@@ -37,35 +38,42 @@ std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r
       path.string(), line, cause, begin_word, end_word));
 }
 
-// Follows CommonMark's fenced code blocks, line by line.
+// Follows CommonMark's fenced code blocks line by line, in lists and block quotes too.
 class Fences {
  public:
   bool inside(std::string_view line) {
-    const std::size_t indent = line.find_first_not_of(' ');
+    const std::size_t indent = std::min(line.find_first_not_of(" \t>"), line.size());
+    const auto depth = std::ranges::count(line.substr(0, indent), '>');
+    const auto rest = trimmed(line.substr(indent));
+    // A block ends with the quote or the list item that holds it.
+    if (depth < depth_ || (!rest.empty() && indent + deepest_indent < column_)) open_ = {};
     if (!open_.empty()) {
-      const auto rest = trimmed(line);
-      if (indent <= column_ + deepest_indent && rest.starts_with(open_) &&
+      if (depth == depth_ && indent <= column_ + deepest_indent && rest.starts_with(open_) &&
           rest.find_first_not_of(open_.front()) == std::string_view::npos) {
         open_ = {};
       }
       return true;
     }
     // A fence may open on the line of a list item's bullet or number.
-    const std::size_t column = line.find_first_not_of(" -+*.)0123456789");
-    if (indent > deepest_indent || column == std::string_view::npos) return false;
+    const std::size_t column = line.find_first_not_of(" \t>-+*.)0123456789");
+    if (column == std::string_view::npos) return false;
     const char sign = line[column];
-    if ((sign != '`' && sign != '~') || (column > 0 && line[column - 1] != ' ')) return false;
+    if ((sign != '`' && sign != '~') ||
+        (column > indent && line[column - 1] != ' ' && line[column - 1] != '>'))
+      return false;
     const std::size_t after = std::min(line.find_first_not_of(sign, column), line.size());
     if (after - column < 3 || (sign == '`' && line.find('`', after) != std::string_view::npos))
       return false;
     open_ = line.substr(column, after - column);
-    column_ = column == indent ? 0 : column;
+    depth_ = std::ranges::count(line.substr(0, column), '>');
+    column_ = column == indent && column <= deepest_indent && depth_ == 0 ? 0 : column;
     return true;
   }
 
  private:
   std::string_view open_;
   std::size_t column_ = 0;
+  std::ptrdiff_t depth_ = 0;
 };
 
 struct Marker {
@@ -180,11 +188,14 @@ std::vector<Marker> find_markers(std::string_view page, const fs::path& path,
     const bool code = fences.inside(line);
     const auto marker = code ? std::nullopt : marker_on(line, path, number);
     if (!marker) {
-      const std::string prose = code || found.size() % 2 == 1 ? "" : without_code(line);
+      const std::string prose =
+          code || found.size() % 2 == 1 ? "" : boost::to_lower_copy(without_code(line));
       for (auto at = prose.find(quote_word); at != std::string::npos;
            at = prose.find(quote_word, at + 1)) {
-        quotes.push_back(quote_at(page, static_cast<std::size_t>(line.data() - page.data()) + at,
-                                  fmt::format("{}:{}", path.string(), number)));
+        // HTML allows other spellings of the attribute, and those are refused rather than missed.
+        const auto start = static_cast<std::size_t>(line.data() - page.data()) + at;
+        if (!trimmed(page.substr(start + quote_word.size()), " \t\r\n").starts_with('=')) continue;
+        quotes.push_back(quote_at(page, start, fmt::format("{}:{}", path.string(), number)));
       }
       if (line.find(found.size() % 2 == 0 ? begin_word : end_word) != std::string_view::npos) {
         ignored = fmt::format(" (the one on line {} is in code, or not alone on its line)", number);

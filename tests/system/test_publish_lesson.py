@@ -102,13 +102,49 @@ def test_values_in_sentences_are_written_checked_and_moved(box: Sandbox) -> None
 
 @pytest.mark.parametrize(
     "marker",
-    [quote("clod"), quote("wsl:cold"), quote("cold", "<b>1</b>"), '<span data-umgate="cold">1'],
+    [
+        quote("clod"),
+        quote("wsl:cold"),
+        quote("cold", "<b>1</b>"),
+        '<span data-umgate="cold">1',
+        quote("cold").replace("=", " = "),
+        quote("cold").replace("data", "DATA"),
+    ],
 )
 def test_a_bad_quote_is_refused_with_its_line(box: Sandbox, marker: str) -> None:
     text = f"{PAIR}\nIt takes {marker}.\n"
     done = publish(box, FIRST, "--into", box.write("lesson.md", text))
     assert done.code == 2 and "lesson.md:4: " in done.err
     assert (box.folder / "lesson.md").read_text() == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "1. Step\n   - Write:\n\n     ```md\n     {0}\n\n     {0}\n     ```\n",
+        "- a\n    - ~~~\n      {0}\n      ~~~\n",
+        "> ```\n> {0}\n>\n> > ```\n> {0}\n> ```\n",
+        "- >```\n  >{0}\n\n",
+        "```\n> ```\n    ```\n{0}\n```\n",
+        "    ```\n\n",
+    ],
+)
+def test_a_fence_hides_its_quotes_and_no_others(box: Sandbox, code: str) -> None:
+    code = code.format(quote("cold"))
+    lesson = box.write("lesson.md", f"{code}{quote('cold')}\n{PAIR}")
+    assert publish(box, FIRST, "--into", lesson).code == 0
+    assert lesson.read_text().startswith(code + quote("cold", "69.9 ms"))
+
+
+def test_text_between_the_markers_is_kept_in_a_copy(box: Sandbox) -> None:
+    lesson = published(box)
+    assert publish(box, SECOND, "--into", lesson).code == 0
+    assert not list(box.folder.glob("*.old*"))
+    mine = lesson.read_text().replace(END, f"My own paragraph.\n\n{END}")
+    lesson.write_text(mine)
+    done = publish(box, FIRST, "--into", lesson)
+    (copy,) = box.folder.glob("*.old*")
+    assert (done.code, copy.read_text(), copy.name in done.out) == (0, mine, True)
 
 
 def test_a_quoted_name_stays_text(box: Sandbox) -> None:
