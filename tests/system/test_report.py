@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import SIM, UMGATE, Outcome, Sandbox, ctest, gate_tree
+from made_history import Runner
 
 FORMATS = ["text", "markdown", "html", "svg", "json", "junit", "annotations", "benchmark-action"]
 FORMATS += ["prometheus", "csv", "bug"]
@@ -296,6 +297,18 @@ def test_anonymous_holds_for_every_command_that_prints_a_run(box: Sandbox) -> No
     ):
         assert private.search(box.sim(*words, **settings).out), words
         assert not private.findall(box.sim(*words, "--anonymous", **settings).out), words
+
+
+def test_the_bug_page_of_one_drivers_history_is_its_failed_runs(box: Sandbox) -> None:
+    Runner(box.folder / "healthy").run(3)
+    assert box.umgate("calibrate", "healthy", "--output", "own.toml").code == 0
+    node = Runner(box.results)
+    newest = node.run(4, faults=1.3).relative_to(box.folder)
+    words = ("--thresholds", "own.toml", "--format=bug")
+    assert box.umgate("report", "results", *words).out == box.umgate("report", newest, *words).out
+    node.facts["driver.release"] = "590.2"
+    node.run(faults=1.8)
+    assert "- before: " in box.umgate("report", "results", *words).out
 
 
 def test_the_output_replaces_neither_a_log_nor_an_input(box: Sandbox) -> None:

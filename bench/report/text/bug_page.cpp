@@ -161,6 +161,11 @@ std::string comparison_bug(const Comparison& comparison, const View& view) {
 std::string report_bug(const Report& report, const View& view) {
   if (report.runs.empty()) return report_markdown(report, view);
   if (report.change && report.change->verdict == Verdict::fail) {
+    // Earlier runs on the same driver may be just as slow, and then show nothing of the failure.
+    const JudgedRun& newest = report.worse_today ? *report.worse_today : report.runs.back();
+    if (newest.verdict == Verdict::fail && same_driver(report.change->before.facts, newest.facts)) {
+      return document_markdown(run_bug(newest, whole(view)), whole(view));
+    }
     return comparison_bug(*report.change, view);
   }
   const auto current = report.runs.begin() + static_cast<std::ptrdiff_t>(report.first_current());
