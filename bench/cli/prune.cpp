@@ -15,6 +15,7 @@
 #include "results/pack.hpp"
 #include "results/run_finder.hpp"
 #include "results/run_folder.hpp"
+#include "results/sides.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -40,6 +41,7 @@ using Links = std::map<fs::path, fs::path>;
 // Whoever renames a run wants to keep it, so it neither goes nor counts.
 void gather_runs(const fs::path& folder, std::map<fs::path, RunPaths>& by_home, Links& links) {
   for (const auto& path : list_folder(folder)) {
+    if (holds_turns(path)) continue;
     if (fs::is_symlink(path)) {
       std::error_code broken;
       const fs::path target = fs::canonical(path, broken);

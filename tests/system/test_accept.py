@@ -105,7 +105,10 @@ def test_a_loss_that_every_arm_shares_is_red(
 ) -> None:
     words = ("--scenarios", scenario, "--runs", 1, "--output", FILE)
     assert box.sim("calibrate", *words, sim=machine, **SETTINGS).code == 0
-    assert box.sim("run", scenario, sim=machine, sim_fault=fault, **SETTINGS).code == 1
+    # The fault slows the host's memory too, which would pass for a busy host. This undoes that.
+    quiet = box.write("quiet.csv", "seconds,memory-latency\n0,0.3\n1e9,0.3\n")
+    slow = {"sim": machine, "sim_fault": fault, "sim_replay": quiet}
+    assert box.sim("run", scenario, **slow, **SETTINGS).code == 1
 
 
 def test_an_inconclusive_ratio_meets_no_requirement(box: Sandbox) -> None:

@@ -57,6 +57,7 @@ def test_turns_are_no_run_of_the_gates_history(box: Sandbox) -> None:
     assert in_turns(box, PLAIN, PLAIN, *SUMS).code == 0
     assert (box.latest, box.umgate("summary").code) == (gate, 0)
     assert len(box.umgate("report", "results", format="json").json["runs"]) == 1
+    assert "turns" not in box.umgate("prune", "--keep", 1).text.replace(str(box.folder), "")
 
 
 def test_the_programs_get_their_own_variables(box: Sandbox) -> None:
