@@ -99,9 +99,12 @@ void restore_kept_verdicts(const Judge& judge, std::vector<JudgedRun>& runs) {
       throw InputError(where + ": in its copy of " + failure.what());
     }
     const fs::path folder = today.path;
+    // The machine's other runs may have had a say in it.
+    const Verdict verdict_today = today.verdict_today.value_or(today.verdict);
     for_each_run({folder}, matters, [&](Run&& run) {
       if (run.path == folder) today = judge.judge_as_kept(run, bounds, then, *verdict);
     });
+    today.verdict_today = verdict_today;
   }
 }
 

@@ -7,7 +7,11 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
+#include "judge/attempt.hpp"
+#include "judge/diagnosis.hpp"
+#include "judge/standing.hpp"
 #include "results/run_dates.hpp"
 #include "support/dates.hpp"
 #include "support/formatting.hpp"
@@ -63,85 +67,124 @@ std::vector<std::size_t> by_date(const std::vector<JudgedRun>& runs) {
   return places;
 }
 
+using NamePair = std::pair<std::string, std::string>;
+
+// Where a run was made.
+struct Seat {
+  std::string label;
+  std::string name;
+  std::string uuid;
+  std::string slot;
+  NamePair folder;
+  // A container has a new host name every time, so beside a UUID that name does not count.
+  NamePair card;
+};
+
+Seat seat_of(const JudgedRun& run, const Names& expected) {
+  const std::string label = expected_name(run, expected);
+  const std::string name = label.empty() ? own_name(run) : label;
+  const std::string uuid = value_of(run.facts, fact::gpu_uuid);
+  return {label,
+          name,
+          uuid,
+          slot_of(run, name),
+          {name, folder_of(run)},
+          {label.empty() ? value_of(run.facts, fact::machine) : label, uuid}};
+}
+
+// One card comes back to a slot after a loan. Where two do, it is shared by clones.
+void forget_shared_slots(const std::vector<std::size_t>& places, std::vector<Seat>& seats) {
+  std::map<std::string, std::vector<std::string>> cards;
+  std::map<std::string, Names> returned;
+  for (const std::size_t place : places) {
+    const Seat& seat = seats[place];
+    auto& held = cards[seat.slot];
+    if (seat.uuid.empty() || (!held.empty() && held.back() == seat.uuid)) continue;
+    if (std::ranges::count(held, seat.uuid) > 0) returned[seat.slot].insert(seat.uuid);
+    held.push_back(seat.uuid);
+  }
+  for (Seat& seat : seats) {
+    if (returned[seat.slot].size() > 1) seat.slot.clear();
+  }
+}
+
+// For each run that found a GPU, the place of its machine's first run. A card that takes the slot
+// of another takes over its machine. Otherwise a machine follows its card.
+std::vector<std::size_t> follow_cards(const std::vector<JudgedRun>& runs,
+                                      const std::vector<std::size_t>& places,
+                                      const std::vector<Seat>& seats) {
+  std::vector<std::size_t> first(runs.size(), runs.size());
+  std::vector<std::size_t> newest(runs.size());
+  std::map<NamePair, std::size_t> cards;
+  std::map<std::string, std::size_t> slots;
+  // The last run with this card or in this slot, if its machine has not moved on since.
+  const auto standing = [&](const auto& last, const auto& key) -> std::optional<std::size_t> {
+    const auto found = last.find(key);
+    if (found == last.end() || newest[first[found->second]] != found->second) return std::nullopt;
+    return found->second;
+  };
+  for (const std::size_t place : places) {
+    const Seat& seat = seats[place];
+    if (seat.uuid.empty()) continue;
+    const auto own = standing(cards, seat.card);
+    const auto holder = standing(slots, seat.slot);
+    first[place] = own ? first[*own] : place;
+    // A host may number its slots anew, so no card replaces one that sits or sat beside it.
+    if (holder && runs[*holder].date < runs[place].date &&
+        !(own && seats[*own].folder == seat.folder) &&
+        (seats[*holder].uuid == seat.uuid ||
+         value_of(runs[place].facts, "gpu.all").find(seats[*holder].uuid) == std::string::npos)) {
+      // A new card that was first tried elsewhere leaves no machine behind there.
+      const std::size_t trial = std::exchange(first[place], first[*holder]);
+      if (own && runs[trial].date > runs[*holder].date) {
+        std::ranges::replace(first, trial, first[place]);
+      }
+    }
+    newest[first[place]] = cards[seat.card] = place;
+    if (!seat.slot.empty()) slots[seat.slot] = place;
+  }
+  return first;
+}
+
 // Sorts runs into machines, from the newest back. A run that found no GPU has no UUID to go by. It
 // therefore follows every earlier run of the same name in the same results folder.
-class MachineSorter {
- public:
-  MachineSorter(const std::vector<JudgedRun>& runs, const Names& expected) : runs_(runs) {
-    const auto places = by_date(runs);
-    for (const std::size_t place : places) {
-      first_seen_.try_emplace(value_of(runs[place].facts, fact::gpu_uuid), runs[place].date);
-    }
-    for (auto place = places.rbegin(); place != places.rend(); ++place) {
-      add(*place, expected_name(runs[*place], expected));
-    }
-  }
+std::vector<Machine> sort_into_machines(const std::vector<JudgedRun>& runs, const Names& expected) {
+  const auto places = by_date(runs);
+  std::vector<Seat> seats;
+  seats.reserve(runs.size());
+  for (const JudgedRun& run : runs) seats.push_back(seat_of(run, expected));
+  forget_shared_slots(places, seats);
+  const auto first = follow_cards(runs, places, seats);
 
-  // Each one's places are the newest first.
   std::vector<Machine> machines;
-
- private:
-  using Key = std::pair<std::string, std::string>;
-  struct Card {
-    std::size_t machine;
-    bool removed = false;
-  };
-
-  void add(std::size_t place, const std::string& label) {
-    const JudgedRun& run = runs_[place];
-    const std::string name = label.empty() ? own_name(run) : label;
-    const std::string uuid = value_of(run.facts, fact::gpu_uuid);
-    const std::string slot = slot_of(run, name);
-    const Key folder = {name, folder_of(run)};
-    // A container has a new host name every time, so beside a UUID that name does not count.
-    const Key key = {label.empty() ? value_of(run.facts, fact::machine) : label, uuid};
-    Card card{machines.size()};
-    if (!uuid.empty() && cards_.contains(key)) {
-      card = cards_.at(key);
-    } else if (folders_.contains(folder) && (uuid.empty() || !oldest_card(folders_.at(folder)))) {
-      card = folders_.at(folder);
-    } else if (slots_.contains(slot) && replaced(slots_.at(slot), run)) {
-      card = {slots_.at(slot).machine, true};
-    } else if (folders_.contains(folder) && lost_gpu(folders_.at(folder))) {
-      return;
+  std::map<std::size_t, std::size_t> by_first;
+  std::map<NamePair, std::size_t> by_folder;
+  // Of the card that each machine has now.
+  std::map<std::size_t, std::string> uuids;
+  for (auto place = places.rbegin(); place != places.rend(); ++place) {
+    const Seat& seat = seats[*place];
+    const auto later = by_folder.find(seat.folder);
+    std::size_t index = machines.size();
+    if (!seat.uuid.empty() && by_first.contains(first[*place])) {
+      index = by_first.at(first[*place]);
+    } else if (later != by_folder.end() && (seat.uuid.empty() || !uuids.contains(later->second))) {
+      index = later->second;
+    } else if (later != by_folder.end() && seats[machines[later->second].places[0]].uuid.empty()) {
+      continue;
     } else {
-      machines.push_back({name, {}, 0, label});
+      machines.push_back({seat.name, {}, 0, seat.label});
     }
-    if (!uuid.empty()) cards_.try_emplace(key, card);
-    if (!slot.empty()) slots_.insert_or_assign(slot, card);
-    folders_.try_emplace(folder, card);
-    Machine& machine = machines[card.machine];
-    machine.removed += card.removed || machine.removed > 0 ? 1 : 0;
-    machine.places.push_back(place);
+    by_folder.try_emplace(seat.folder, index);
+    bool removed = machines[index].removed > 0;
+    if (!seat.uuid.empty()) {
+      by_first.try_emplace(first[*place], index);
+      removed |= uuids.try_emplace(index, seat.uuid).first->second != seat.uuid;
+    }
+    machines[index].removed += removed ? 1 : 0;
+    machines[index].places.push_back(*place);
   }
-
-  [[nodiscard]] bool lost_gpu(const Card& card) const {
-    return !runs_[machines[card.machine].places.front()].facts.contains(fact::gpu_uuid);
-  }
-
-  // The facts of the machine's oldest run so far that found a GPU, or null.
-  [[nodiscard]] const Facts* oldest_card(const Card& card) const {
-    const auto& places = machines[card.machine].places;
-    const auto found = std::find_if(places.rbegin(), places.rend(), [&](std::size_t place) {
-      return runs_[place].facts.contains(fact::gpu_uuid);
-    });
-    return found == places.rend() ? nullptr : &runs_[*found].facts;
-  }
-
-  // Whether the card came only after `run`, the last of another card, and never sat beside that.
-  [[nodiscard]] bool replaced(const Card& successor, const JudgedRun& run) const {
-    const Facts* later = oldest_card(successor);
-    return later != nullptr && first_seen_.at(later->at(fact::gpu_uuid)) > run.date &&
-           value_of(*later, "gpu.all").find(value_of(run.facts, fact::gpu_uuid)) ==
-               std::string::npos;
-  }
-
-  const std::vector<JudgedRun>& runs_;
-  std::map<std::string, std::string> first_seen_;
-  std::map<Key, Card> cards_;
-  std::map<Key, Card> folders_;
-  std::map<std::string, Card> slots_;
-};
+  return machines;
+}
 
 // Whether all the runs are of one GPU, or of one pool of like machines that have one GPU each.
 bool one_machine(const std::vector<JudgedRun>& runs) {
@@ -210,6 +253,43 @@ void set_aside(JudgedRun& run) {
   }
 }
 
+// Whether the ratio misses only what was calibrated after its run.
+bool misses_in_hindsight(const JudgedRatio& ratio, const JudgedScenario& scenario,
+                         const JudgedRun& run) {
+  const auto later = [&](const Bound& bound) {
+    return bound.is<Calibrated>() && bound.baseline()->date > run.date;
+  };
+  if (!needs_attention(ratio.verdict) || !ratio.measured() || !ratio.bound || !later(*ratio.bound))
+    return false;
+  Declaration declared;
+  declared.sized = scenario.sized;
+  declared.revision = scenario.revision;
+  const auto match = run.bounds.find(ratio.id, declared, scenario.size, ratio.entries);
+  return std::ranges::all_of(match.bounds, [&](const Bound& bound) {
+    return later(bound) || standings_of(ratio, {ratio}, bound, {}).front().good();
+  });
+}
+
+void drop_hindsight(JudgedRun& run) {
+  bool dropped = false;
+  for (JudgedScenario& scenario : run.scenarios) {
+    for (JudgedRatio& ratio : scenario.ratios) {
+      if (!scenario.reason.empty() || !misses_in_hindsight(ratio, scenario, run)) continue;
+      ratio.verdict = Verdict::reported;
+      ratio.note = "it was calibrated after this run";
+      ratio.bound.reset();
+      ratio.loss.reset();
+      conclude(scenario);
+      dropped = true;
+    }
+  }
+  if (!dropped) return;
+  run.verdict = Verdict::reported;
+  for (const auto& scenario : run.scenarios) run.verdict = combined(run.verdict, scenario.verdict);
+  for (const auto& problem : run.problems) run.verdict = combined(run.verdict, problem.verdict);
+  run.causes = diagnose(run);
+}
+
 // A pool hands out another GPU each time, so it is silent only if all of its GPUs are.
 std::string pool_of(const JudgedRun& run) {
   return value_of(run.facts, fact::gpu_count) == "1" ? value_of(run.facts, fact::machine) : "";
@@ -235,7 +315,7 @@ RunList Machine::runs_in(const std::vector<JudgedRun>& all) const {
 
 std::vector<Machine> machines_of(const std::vector<JudgedRun>& runs,
                                  const std::vector<std::string>& expected) {
-  auto machines = MachineSorter(runs, {expected.begin(), expected.end()}).machines;
+  auto machines = sort_into_machines(runs, {expected.begin(), expected.end()});
   std::map<std::string, std::size_t> uses;
   for (const Machine& machine : machines) ++uses[machine.name];
   for (Machine& machine : machines) {
@@ -256,6 +336,18 @@ std::vector<Machine> histories_of(const std::vector<JudgedRun>& runs) {
   return machines;
 }
 
+void excuse_the_past(const Machine& machine, std::vector<JudgedRun>& runs) {
+  for (std::size_t index = 0; index < machine.places.size(); ++index) {
+    JudgedRun& run = runs[machine.places[index]];
+    if (index < machine.removed) {
+      set_aside(run);
+    } else if (!run.verdict_today && run.facts.contains(fact::gpu_uuid) &&
+               supersedes(runs[machine.places.back()], run)) {
+      drop_hindsight(run);
+    }
+  }
+}
+
 std::vector<std::size_t> let_newest_answer(const std::vector<Machine>& machines,
                                            std::vector<JudgedRun>& runs, const Demands& demands) {
   std::map<std::string, std::string> last_heard;
@@ -264,12 +356,13 @@ std::vector<std::size_t> let_newest_answer(const std::vector<Machine>& machines,
     date = std::max(date, run.date);
   }
   std::vector<std::size_t> too_old;
-  for (const auto& [name, places, removed, expected] : machines) {
+  for (const Machine& machine : machines) {
+    const auto& [name, places, removed, expected] = machine;
     JudgedRun& newest = runs[places.back()];
-    for (std::size_t index = 0; index < removed; ++index) set_aside(runs[places[index]]);
     if (places.size() > removed + 1) {
       name_shortfall(runs[places[places.size() - 2]], newest, demands.strict);
     }
+    excuse_the_past(machine, runs);
     if (!demands.max_age) continue;
     const std::string pool = pool_of(newest);
     // A member of a pool that is expected by a name of its own must answer for itself.

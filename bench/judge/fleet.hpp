@@ -14,7 +14,7 @@ struct Machine {
   std::string name;
   /// Places among all the runs, in order of date.
   std::vector<std::size_t> places;
-  /// How many of them, at the start, are of cards that have been replaced.
+  /// How many of them, at the start, came before its present card was last put in.
   std::size_t removed = 0;
   /// The name by which it was expected, if any.
   std::string expected = {};
@@ -37,9 +37,13 @@ struct Demands {
   std::string now = {};
 };
 
-/// Makes sure that no older run answers for a machine. The runs of a replaced card lose their
-/// verdicts. What the run before the newest measured, and the newest did not, is named there, and
-/// fails if strict. Returns the places of the newest runs that are too old, which become errors.
+/// The runs of a replaced card lose their verdicts. No run but the newest is failed by a baseline
+/// that was calibrated after it, or else calibrating after a gain would turn a history red.
+void excuse_the_past(const Machine& machine, std::vector<JudgedRun>& runs);
+
+/// Makes sure that no older run answers for a machine, and excuses the past. What the run before
+/// the newest measured, and the newest did not, is named there, and fails if strict. Returns the
+/// places of the newest runs that are too old, which become errors.
 std::vector<std::size_t> let_newest_answer(const std::vector<Machine>& machines,
                                            std::vector<JudgedRun>& runs, const Demands& demands);
 

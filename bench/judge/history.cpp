@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
+#include <span>
 #include <tuple>
+#include <utility>
 
 #include "support/dates.hpp"
 #include "support/formatting.hpp"
@@ -25,7 +28,10 @@ bool same_versions(const JudgedRun* one, const JudgedRun* other) {
 class Timeline {
  public:
   explicit Timeline(const RunList& by_date) {
-    for (const RunList& era : eras_of(by_date)) runs.insert(runs.end(), era.begin(), era.end());
+    for (const RunList& era : eras_of(by_date)) {
+      eras.insert(eras.end(), era.size(), runs.size());
+      runs.insert(runs.end(), era.begin(), era.end());
+    }
     // A run that found no GPU knows too little of the machine to be compared.
     const JudgedRun* before = nullptr;
     std::map<std::size_t, std::vector<FactChange>> seen;
@@ -57,6 +63,8 @@ class Timeline {
   }
 
   RunList runs;
+  // For each run, the place at which its era begins.
+  std::vector<std::size_t> eras;
 
  private:
   std::map<std::string, std::size_t> times_changed_;
@@ -106,10 +114,8 @@ void pool_noise(std::vector<Track>& arms) {
 LevelChange change_of(const Track& track, const Shift& shift, const Timeline& timeline) {
   const Series& series = *track.series;
   const auto run = [&](std::size_t reading) { return timeline.runs[track.places[reading]]; };
+  const JudgedRun* before = run(shift.from);
   const JudgedRun* after = run(shift.to);
-  // Where versions took turns, the old level has later runs too.
-  std::size_t from = shift.from;
-  while (from > 0 && run(from)->date > after->date) --from;
   LevelChange change{series.arm(track.term).name,
                      track.term == Term::ratio ? series.arm(Term::denominator).name : "",
                      series.arm(track.term).part,
@@ -117,13 +123,57 @@ LevelChange change_of(const Track& track, const Shift& shift, const Timeline& ti
                      {series.scenario->name},
                      std::expm1(shift.amount),
                      shift.gradual,
-                     run(from)->date,
-                     after->date};
-  if (shift.gradual) return change;
-  const Facts& before = run(shift.from)->facts;
-  change.with = timeline.telling(changes(before, after->facts));
-  if (!same_driver(before, after->facts)) change.driver = driver_name(after->facts);
+                     std::min(before->date, after->date),
+                     std::max(before->date, after->date)};
+  const auto differences = changes(before->facts, after->facts);
+  if (!shift.gradual) {
+    change.with = timeline.telling(differences);
+    if (!same_driver(before->facts, after->facts)) change.driver = driver_name(after->facts);
+  }
+  for (const FactChange& difference : differences) {
+    if (std::ranges::count(change.with, difference.key, &FactChange::key) == 0)
+      change.meanwhile.push_back(difference.key);
+  }
   return change;
+}
+
+// Where versions took turns, one era's last run is no neighbour of the next one's first. Each such
+// era is then searched alone, and held against the runs that were made just before and after its
+// own.
+std::vector<Shift> shifts_in(const Track& track, const Timeline& timeline) {
+  const auto& readings = track.readings;
+  const auto era = [&](std::size_t reading) { return timeline.eras[track.places[reading]]; };
+  std::vector<std::size_t> order(readings.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t reading) -> const std::string& {
+    return timeline.runs[track.places[reading]]->date;
+  });
+  std::map<std::size_t, std::pair<Shift, std::vector<double>>> arrivals;
+  for (std::size_t index = 1; index < order.size(); ++index) {
+    const auto [from, to] = std::minmax(order[index - 1], order[index]);
+    if (era(from) == era(to)) continue;
+    auto& [step, amounts] = arrivals[era(to)];
+    if (amounts.empty()) step = {from, to};
+    if (era(from) == era(step.from)) amounts.push_back(readings[to].value - readings[from].value);
+  }
+  std::vector<Shift> found;
+  std::size_t first = 0;
+  const auto search_up_to = [&](std::size_t end) {
+    const auto part = std::span(readings).subspan(first, end - first);
+    for (const Shift& shift : find_shifts({part.begin(), part.end()}, track.least, track.noise)) {
+      found.push_back({first + shift.from, first + shift.to, shift.amount, shift.gradual});
+    }
+    first = end;
+  };
+  for (const auto& [number, arrival] : arrivals) {
+    const auto& [step, amounts] = arrival;
+    if (step.from + 1 == step.to) continue;
+    search_up_to(step.to);
+    const double bar = std::max(track.least, track.noise) * (amounts.size() < least_runs ? 2 : 1);
+    if (std::abs(median(amounts)) >= bar) found.push_back({step.from, step.to, median(amounts)});
+  }
+  search_up_to(readings.size());
+  return found;
 }
 
 // A change is told once: for all the scenarios that have its arm, and for the arm before its ratio.
@@ -133,8 +183,11 @@ void add_change(std::vector<LevelChange>& all, LevelChange change) {
         change.to < known.from || !known.against.empty()) {
       continue;
     }
-    const bool alike = known.arm == change.arm && known.change * change.change > 0 &&
-                       (known.scenarios.back() != change.scenarios[0] || !change.against.empty());
+    // Versions that take turns each see what happens to the machine.
+    const bool again = known.overlaps(change.from, change.to) && known.driver == change.driver;
+    const bool alike =
+        known.arm == change.arm && known.change * change.change > 0 &&
+        (again || known.scenarios.back() != change.scenarios[0] || !change.against.empty());
     if (alike) add_once(known.scenarios, change.scenarios[0]);
     if (alike || known.arm == change.against) return;
   }
@@ -153,6 +206,23 @@ void add_waypoints(const RunList& runs, const LevelChange& drift, RunList& kept)
     kept.push_back(run);
     next = (std::floor(elapsed / whole * parts) + 1) * whole / parts;
   }
+}
+
+// The last sound run of each month that is over. A creep too slow to show in the newest runs would
+// otherwise be pruned before it could be found.
+RunList month_ends(const RunList& runs) {
+  std::map<std::string, const JudgedRun*> last;
+  const auto month = [](const JudgedRun* run) {
+    return run->date.substr(0, run->date.find('-') + 3);
+  };
+  for (const JudgedRun* run : runs) {
+    if (run->verdict != Verdict::error && run->verdict != Verdict::skipped) last[month(run)] = run;
+  }
+  RunList kept;
+  for (const auto& [name, run] : last) {
+    if (name != month(runs.back())) kept.push_back(run);
+  }
+  return kept;
 }
 
 // The newest few of these runs. One that broke is left out, since it says nothing about speed.
@@ -217,7 +287,7 @@ History read_history(const RunList& runs, const Tolerance& tolerance) {
   }
   tracks.insert(tracks.end(), ratios.begin(), ratios.end());
   for (const Track& track : tracks) {
-    for (const Shift& shift : find_shifts(track.readings, track.least, track.noise)) {
+    for (const Shift& shift : shifts_in(track, timeline)) {
       add_change(history.changes, change_of(track, shift, timeline));
     }
   }
@@ -255,7 +325,7 @@ RunList witnesses_of(const RunList& runs, const History& history) {
     edges.insert(std::ranges::lower_bound(runs, date, {}, &JudgedRun::date) - runs.begin());
   };
   std::ranges::for_each(history.alterations, add_edge_before);
-  RunList kept;
+  RunList kept = month_ends(runs);
   for (const LevelChange& change : history.changes) {
     if (change.gradual) add_waypoints(runs, change, kept);
     add_edge_before(change.to);

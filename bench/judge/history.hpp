@@ -30,6 +30,8 @@ struct LevelChange {
   std::vector<FactChange> with = {};
   /// The new driver's name, if the driver is among that.
   std::string driver = {};
+  /// The keys of the other facts that differ between its ends, which are not blamed.
+  std::vector<std::string> meanwhile = {};
 
   [[nodiscard]] bool overlaps(const std::string& first, const std::string& last) const {
     return from < last && to > first;
@@ -55,7 +57,7 @@ std::optional<Comparison> latest_change(const RunList& runs, const History& hist
 
 /// The runs that a history needs in order to show its changes: a few on each side of every step,
 /// of both ends of every drift, and of every alteration of the machine, and some along each drift.
-/// A run may be there more than once.
+/// One run a month is there for a drift that has yet to show. A run may be there more than once.
 RunList witnesses_of(const RunList& runs, const History& history);
 
 }  // namespace umgate

@@ -51,7 +51,18 @@ std::pair<const char*, const char*> activity_of(Part part) {
   }
 }
 
-std::string predicate_of(const Effect& effect) {
+bool gained(const Report& report, std::size_t machine) {
+  const JudgedRun& run = report.runs[machine];
+  const auto faster = [&](const LevelChange& change) {
+    return change.change < 0 && change.driver == driver_name(run.facts);
+  };
+  return std::ranges::any_of(report.lives[machine].history.changes, faster) ||
+         std::ranges::any_of(series_of({&run}), [](const Series& series) {
+           return series.last->verdict == Verdict::improved;
+         });
+}
+
+std::string predicate_of(const Report& report, const Effect& effect) {
   const bool one = effect.machines.size() == 1;
   switch (effect.kind) {
     case Effect::slower: {
@@ -64,6 +75,9 @@ std::string predicate_of(const Effect& effect) {
     case Effect::not_passing:
       return "did not pass";
     case Effect::unchanged:
+      if (std::ranges::any_of(effect.machines, [&](auto run) { return gained(report, run); })) {
+        return one ? "is no slower" : "are no slower";
+      }
       return one ? "is unchanged" : "are unchanged";
     case Effect::uncalibrated:
       return "passed without a calibration";
@@ -193,7 +207,7 @@ std::string rollout_text(const Report& report, const Rollout& rollout) {
   for (const Cohort& cohort : rollout) {
     for (const Effect& effect : cohort.effects) {
       clauses.push_back(subject_of(cohort, effect, clauses.empty() ? noun : "") + ' ' +
-                        predicate_of(effect));
+                        predicate_of(report, effect));
     }
   }
   return fmt::format("{}: {}.",

@@ -38,6 +38,7 @@ Report history_report(const Machine& machine, std::vector<JudgedRun> runs,
       for (std::size_t index = 0; index < machine.removed; ++index) {
         runs[index].verdict_today = runs[index].verdict;
       }
+      excuse_the_past(machine, runs);
       request.restore(runs);
     }
     if (!outweighs(report.worse_today->verdict, runs.back().verdict)) report.worse_today.reset();

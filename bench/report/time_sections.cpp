@@ -43,8 +43,10 @@ std::string blame_text(const LevelChange& change, const View& view) {
       causes.push_back(fmt::format("{} {}", key, after));
     }
   }
-  if (causes.empty()) return "; nothing changed with it";
-  return ", with " + first_few(causes, names_shown(view));
+  if (!causes.empty()) return ", with " + first_few(causes, names_shown(view));
+  if (change.meanwhile.empty()) return "; nothing changed with it";
+  return "; " + first_few(change.meanwhile, names_shown(view)) +
+         " changed meanwhile, which may be unrelated";
 }
 
 // One slow part moves many arms, which then share a line.

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <span>
 #include <utility>
-
-#include "support/statistics.hpp"
 
 namespace umgate {
 namespace {
@@ -18,44 +15,57 @@ constexpr std::size_t shortest_slope = 5;
 constexpr std::size_t longest_line = 200;
 // In standard deviations. A host's noise has long tails, and lasts over several readings.
 constexpr double clearance = 5;
+constexpr double hour = 3600;
+constexpr double day = 20 * hour;
 
-// The least-squares line through the values from `first` up to `end`.
+struct Point {
+  double time = 0;
+  double value = 0;
+};
+
+// The least-squares line through the points from `first` up to `end`.
 struct Line {
   std::size_t first = 0;
   std::size_t end = 0;
-  double mean = 0;
+  Point mean = {};
   double slope = 0;
   // The sum of the squares that it leaves.
   double misfit = 0;
 
   [[nodiscard]] std::size_t size() const { return end - first; }
-  [[nodiscard]] double middle() const { return static_cast<double>(first + end - 1) / 2; }
-  [[nodiscard]] double at(std::size_t place) const {
-    return mean + slope * (static_cast<double>(place) - middle());
+  [[nodiscard]] double at(const Point& point) const {
+    return mean.value + slope * (point.time - mean.time);
   }
 };
 
+// A line that grows backwards from `end`, one point at a time.
 class LineFitter {
  public:
-  explicit LineFitter(const std::vector<double>& values) : sums_(1) {
-    for (std::size_t place = 0; place < values.size(); ++place) {
-      const double value = values[place] - values.front();
-      const Sums last = sums_.back();
-      sums_.push_back({last.values + value, last.squares + value * value,
-                       last.moments + value * static_cast<double>(place)});
-    }
-  }
+  LineFitter(std::span<const Point> points, std::size_t end)
+      : points_(points), first_(end), end_(end) {}
 
   // It slopes only if that lowers the misfit by more than `price`, which is then added to it.
-  [[nodiscard]] Line line(std::size_t first, std::size_t end, double price) const {
-    const Sums& before = sums_[first];
-    const Sums& after = sums_[end];
-    const auto count = static_cast<double>(end - first);
-    const double sum = after.values - before.values;
-    Line line{first, end, sum / count, 0, after.squares - before.squares - sum * sum / count};
-    if (end - first < shortest_slope) return line;
-    const double moment = after.moments - before.moments - sum * line.middle();
-    const double slope = moment * 12 / (count * (count * count - 1));
+  [[nodiscard]] Line line_from(std::size_t first, double price) {
+    const Point& last = points_[end_ - 1];
+    for (double time = 0; first_ > first; time_ = time) {
+      time = points_[--first_].time - last.time;
+      const double value = points_[first_].value - last.value;
+      widest_gap_ = std::max(widest_gap_, time_ - time);
+      sum_ = {sum_.time + time, sum_.value + value};
+      squares_ = {squares_.time + time * time, squares_.value + value * value};
+      products_ += time * value;
+    }
+    const auto count = static_cast<double>(end_ - first);
+    const Point mean{sum_.time / count, sum_.value / count};
+    Line line{first,
+              end_,
+              {last.time + mean.time, last.value + mean.value},
+              0,
+              squares_.value - sum_.value * mean.value};
+    // A slope across one long gap would fit any step in that gap.
+    if (line.size() < shortest_slope || widest_gap_ > -0.4 * time_) return line;
+    const double moment = products_ - sum_.value * mean.time;
+    const double slope = moment / (squares_.time - sum_.time * mean.time);
     if (slope * moment > price) {
       line.slope = slope;
       line.misfit += price - slope * moment;
@@ -63,54 +73,66 @@ class LineFitter {
     return line;
   }
 
-  // The lines with the least misfit, where each one costs `price`.
-  [[nodiscard]] std::vector<Line> best_lines(double price) const {
-    std::vector<double> costs(sums_.size(), std::numeric_limits<double>::infinity());
-    std::vector<Line> last(sums_.size());
-    costs[0] = 0;
-    for (std::size_t end = 1; end < sums_.size(); ++end) {
-      for (std::size_t first = end - std::min(end, longest_line); first < end; ++first) {
-        const Line tried = line(first, end, price);
-        if (costs[first] + tried.misfit + price >= costs[end]) continue;
-        costs[end] = costs[first] + tried.misfit + price;
-        last[end] = tried;
-      }
-    }
-    std::vector<Line> lines;
-    for (std::size_t end = sums_.size() - 1; end > 0; end = last[end].first) {
-      lines.insert(lines.begin(), last[end]);
-    }
-    return lines;
-  }
-
  private:
-  struct Sums {
-    double values = 0;
-    double squares = 0;
-    double moments = 0;
-  };
-  std::vector<Sums> sums_;
+  std::span<const Point> points_;
+  std::size_t first_;
+  std::size_t end_;
+  // Times and values count from the last point's. This time is the first point's.
+  double time_ = 0;
+  double widest_gap_ = 0;
+  Point sum_;
+  Point squares_;
+  double products_ = 0;
 };
 
-// How far each reading but the first and the last lies from the mean of its neighbours, which a
-// slope does not affect.
-std::vector<double> kinks_in(std::span<const Observation> readings) {
-  std::vector<double> kinks;
+// The lines with the least misfit, where each one costs `price`.
+std::vector<Line> best_lines(const std::vector<Point>& points, double price) {
+  std::vector<double> costs = {0};
+  costs.resize(points.size() + 1, std::numeric_limits<double>::infinity());
+  std::vector<Line> last(costs.size());
+  for (std::size_t end = 1; end <= points.size(); ++end) {
+    LineFitter fitter(points, end);
+    for (std::size_t first = end; first-- > end - std::min(end, longest_line);) {
+      const Line tried = fitter.line_from(first, price);
+      if (costs[first] + tried.misfit + price > costs[end]) continue;
+      costs[end] = costs[first] + tried.misfit + price;
+      last[end] = tried;
+    }
+  }
+  std::vector<Line> lines;
+  for (std::size_t end = points.size(); end > 0; end = last[end].first) {
+    lines.insert(lines.begin(), last[end]);
+  }
+  return lines;
+}
+
+// How far a reading lies from the mean of its neighbours, which a slope does not affect.
+struct Kink {
+  double size = 0;
+  // Whether the conditions changed among the three.
+  bool altered = false;
+};
+
+std::vector<Kink> kinks_in(std::span<const Observation> readings) {
+  std::vector<Kink> kinks;
   for (std::size_t place = 2; place < readings.size(); ++place) {
     const double between = (readings[place].value + readings[place - 2].value) / 2;
-    kinks.push_back(std::abs(readings[place - 1].value - between));
+    kinks.push_back({std::abs(readings[place - 1].value - between),
+                     readings[place - 1].altered || readings[place].altered});
   }
   return kinks;
 }
 
-// The standard deviation. The two greatest kinks may be those around one step.
+// The standard deviation. The two greatest kinks may be those around one step, and the next ones
+// too where the conditions changed.
 double deviation_of(const std::vector<Observation>& readings) {
   auto kinks = kinks_in(readings);
   if (kinks.size() < 3) return 0;
-  std::ranges::sort(kinks);
+  std::ranges::sort(kinks, {}, &Kink::size);
   kinks.resize(kinks.size() - 2);
+  while (kinks.size() > 2 && kinks.back().altered) kinks.pop_back();
   constexpr double median_kink = 0.826;
-  return median(std::move(kinks)) / median_kink;
+  return (kinks[(kinks.size() - 1) / 2].size + kinks[kinks.size() / 2].size) / 2 / median_kink;
 }
 
 // How far `values[place]` lies over the lowest value of the day before or after it: up to the first
@@ -118,7 +140,6 @@ double deviation_of(const std::vector<Observation>& readings) {
 std::pair<double, double> rise_at(const std::vector<Observation>& readings,
                                   const std::vector<double>& values, std::size_t place,
                                   bool after) {
-  constexpr double day = 20 * 3600;
   const std::size_t most = std::min(after ? values.size() - 1 - place : place, longest_line / 4);
   std::pair<double, double> rise = {0, 0};
   bool altered = false;
@@ -132,38 +153,62 @@ std::pair<double, double> rise_at(const std::vector<Observation>& readings,
   return rise;
 }
 
-// Readings of one day may share a neighbour's spell, which their scatter does not show. This is the
-// height of the greatest such spell that had no reason to come, or none to go.
-double greatest_spell(const std::vector<Observation>& readings) {
+// Readings of one day may share a neighbour's spell, which their scatter does not show. These are
+// their heights in a spell that had no reason to come, or none to go.
+std::vector<double> spells_in(const std::vector<Observation>& readings) {
   std::vector<double> values;
   for (std::size_t place = 0; place < readings.size(); ++place) {
     const auto [low, high] = std::minmax(readings[std::max<std::size_t>(place, 1) - 1].value,
                                          readings[std::min(place + 1, readings.size() - 1)].value);
     values.push_back(std::clamp(readings[place].value, low, high));
   }
-  double height = 0;
+  std::vector<double> heights;
   for (std::size_t place = 0; place < values.size(); ++place) {
     const auto came = rise_at(readings, values, place, false);
     const auto went = rise_at(readings, values, place, true);
-    height =
-        std::max({height, std::min(came.first, went.second), std::min(came.second, went.first)});
+    heights.push_back(
+        std::max(std::min(came.first, went.second), std::min(came.second, went.first)));
   }
-  return height;
+  return heights;
+}
+
+// The height that spells reach on one day in four.
+double usual_spell(const std::vector<Observation>& readings) {
+  const auto heights = spells_in(readings);
+  std::vector<double> days = {0};
+  for (std::size_t place = 0, dawn = 0; place < readings.size(); ++place) {
+    if (std::abs(readings[place].seconds - readings[dawn].seconds) > day) {
+      dawn = place;
+      days.push_back(0);
+    }
+    days.back() = std::max(days.back(), heights[place]);
+  }
+  std::ranges::sort(days);
+  return days[days.size() * 3 / 4];
 }
 
 class ShiftFinder {
  public:
   ShiftFinder(const std::vector<Observation>& readings, double least, double noise)
-      : readings_(readings), least_(least), noise_(noise), places_(readings.size()) {
-    std::iota(places_.begin(), places_.end(), 0);
-    const auto [lowest, highest] = std::ranges::minmax(values());
-    if (highest - lowest < std::max(least, noise)) return;
+      : readings_(readings), least_(least), noise_(noise) {
+    const auto [lowest, highest] = std::ranges::minmax(readings, {}, &Observation::value);
+    if (highest.value - lowest.value < std::max(least, noise)) return;
+    const auto spells = spells_in(readings);
+    double time = 0;
+    for (std::size_t place = 0; place < readings.size(); ++place) {
+      // Readings that are undated, or closer than an hour, count as evenly spaced.
+      if (place > 0) time += std::max(hour, readings[place].seconds - readings[place - 1].seconds);
+      // A spell too rare to count as noise is no change of level either.
+      if (2 * spells[place] > std::max(least, noise)) continue;
+      places_.push_back(place);
+      points_.push_back({time, readings[place].value});
+    }
     // Even exact values do not lie on straight lines, so some noise is always assumed.
     const double variance =
         std::pow(std::max(deviation_of(readings), std::min(least / 6, 0.0035)), 2);
     const double price = variance * (4 + 2 * std::log(static_cast<double>(readings.size())));
     do {
-      lines_ = LineFitter(values()).best_lines(price);
+      lines_ = best_lines(points_, price);
     } while (drop_spikes());
   }
 
@@ -175,13 +220,19 @@ class ShiftFinder {
     std::vector<Shift> parts;
     for (std::size_t index = 0; index < lines_.size(); ++index) {
       const Line& line = lines_[index];
-      Shift part{line.first, line.end - 1, line.at(line.end - 1) - line.at(line.first), true};
+      Shift part{line.first, line.end - 1, line.slope * span_of(line), true};
       if (index > 0) {
         const Line& before = lines_[index - 1];
-        const Shift jump{line.first - 1, line.first,
-                         line.at(line.first) - before.at(line.first - 1)};
-        const double slope = (line.slope + before.slope) / 2;
-        if (std::abs(jump.amount - slope) >= step_bar(before, line, bar)) {
+        const Point& left = points_[line.first - 1];
+        const Point& right = points_[line.first];
+        const Shift jump{line.first - 1, line.first, line.at(right) - before.at(left)};
+        // Each slope may have gone on through its half of the gap, for as long again as it lasted.
+        const double half = (right.time - left.time) / 2;
+        const double crept = before.slope * std::min(half, span_of(before)) +
+                             line.slope * std::min(half, span_of(line));
+        const double sudden =
+            jump.amount - std::clamp(jump.amount, std::min(crept, 0.0), std::max(crept, 0.0));
+        if (std::abs(sudden) >= step_bar(before, line, bar)) {
           found.push_back(jump);
         } else if (line.slope != 0) {
           part.amount += jump.amount;
@@ -207,11 +258,8 @@ class ShiftFinder {
   }
 
  private:
-  [[nodiscard]] std::vector<double> values() const {
-    std::vector<double> kept;
-    kept.reserve(places_.size());
-    for (const std::size_t place : places_) kept.push_back(readings_[place].value);
-    return kept;
+  [[nodiscard]] double span_of(const Line& line) const {
+    return points_[line.end - 1].time - points_[line.first].time;
   }
 
   [[nodiscard]] bool confirmed_at(std::size_t edge) const {
@@ -231,14 +279,17 @@ class ShiftFinder {
   // Leaves out the levels that did not last. Returns whether what remains must be fitted again.
   bool drop_spikes() {
     std::vector<std::size_t> kept;
+    std::vector<Point> points;
     for (const Line& line : lines_) {
       if (line.size() < shortest_level && !(explained(line.first) && explained(line.end))) continue;
       for (std::size_t place = line.first; place < line.end; ++place) {
         kept.push_back(places_[place]);
+        points.push_back(points_[place]);
       }
     }
     if (kept.size() == places_.size()) return false;
     places_ = std::move(kept);
+    points_ = std::move(points);
     lines_.clear();
     return !places_.empty();
   }
@@ -248,8 +299,8 @@ class ShiftFinder {
     if (confirmed_at(after.first)) return std::max(least_, noise_);
     // So short a level may be a spike, and must dwarf the spikes that came before it.
     const auto earlier = std::span(readings_).first(places_[after.first]);
-    for (const double kink : kinks_in(earlier.last(std::min<std::size_t>(earlier.size(), 15)))) {
-      bar = std::max(bar, 1.5 * kink);
+    for (const Kink& kink : kinks_in(earlier.last(std::min<std::size_t>(earlier.size(), 15)))) {
+      if (!kink.altered) bar = std::max(bar, 1.5 * kink.size);
     }
     return 2 * bar;
   }
@@ -258,11 +309,14 @@ class ShiftFinder {
   [[nodiscard]] std::size_t foot_of(const Line& slope, const Line& level) const {
     const std::size_t size = std::max(slope.size() / 2, shortest_slope);
     const std::size_t first = level.first < slope.first ? slope.first : slope.end - size;
-    Line near = LineFitter(values()).line(first, first + size, 0);
+    Line near = LineFitter(points_, first + size).line_from(first, 0);
     if (near.slope * slope.slope <= 0) near = slope;
-    const double place = near.middle() + (level.mean - near.mean) / near.slope;
-    const auto [lowest, highest] = std::minmax({level.middle(), near.middle()});
-    return static_cast<std::size_t>(std::lround(std::clamp(place, lowest, highest)));
+    const auto [earliest, latest] = std::minmax(level.mean.time, near.mean.time);
+    const double time = std::clamp(
+        near.mean.time + (level.mean.value - near.mean.value) / near.slope, earliest, latest);
+    const auto nearest = std::ranges::min_element(
+        points_, {}, [&](const Point& point) { return std::abs(point.time - time); });
+    return static_cast<std::size_t>(nearest - points_.begin());
   }
 
   // One drift may have been fitted as several slopes, or as several jumps too small to be steps.
@@ -286,13 +340,14 @@ class ShiftFinder {
   double noise_;
   // The readings that are fitted. The lines count in these.
   std::vector<std::size_t> places_;
+  std::vector<Point> points_;
   std::vector<Line> lines_;
 };
 
 }  // namespace
 
 double noise_in(const std::vector<Observation>& readings) {
-  return std::max(clearance * deviation_of(readings), 2 * greatest_spell(readings));
+  return std::max(clearance * deviation_of(readings), 2 * usual_spell(readings));
 }
 
 std::vector<Shift> find_shifts(const std::vector<Observation>& readings, double least,

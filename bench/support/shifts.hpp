@@ -28,8 +28,8 @@ struct Shift {
   bool gradual = false;
 };
 
-/// The least amount that stands clear of the readings' scatter, and of the spells that came and
-/// went within a day.
+/// The least amount that stands clear of the readings' scatter, and of the spells that often
+/// came and went within a day.
 double noise_in(const std::vector<Observation>& readings);
 
 /// The shifts of at least `least` and `noise`, in order of `from`. A step may lie within a drift,

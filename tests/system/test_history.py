@@ -3,7 +3,7 @@
 import csv
 import re
 import xml.etree.ElementTree as ET
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 import pytest
@@ -298,3 +298,204 @@ def test_a_report_inside_a_run_leaves_the_run_readable(box: Sandbox, form: str) 
     assert [report(box, "--output", output, form=form).code for _ in range(2)] == [0, 0]
     assert box.umgate("check", "fleet", thresholds="bounds").code == 0
     assert report(box, "--output", output.with_name("text.json"), form="text").code == 2
+
+
+def machines(done: Outcome) -> dict[str, str]:
+    return {machine["name"]: machine["verdict"] for machine in done.json["fleet"]["machines"]}
+
+
+def level_changes(box: Sandbox, arm: str) -> list[Any]:
+    return [change for change in report(box).json["level_changes"] if change["arm"] == arm]
+
+
+@pytest.mark.parametrize("folder", ["{}", "shared"])
+@pytest.mark.parametrize("lag", [0, 2])
+def test_a_runner_that_gave_up_its_card_is_silent(box: Sandbox, folder: str, lag: int) -> None:
+    taker, giver = (Runner(box.folder / "fleet" / folder.format(name), name) for name in "ab")
+    giver.gap += timedelta(seconds=1)
+    giver.nights = 1
+    taker.run(4)
+    giver.run(2 + lag)
+    taker.facts["gpu.uuid"] = "GPU-b"
+    taker.nights = (date.today() - FIRST_DAY).days - 2
+    taker.run(2)
+    done = report(box, "--max-age=7d")
+    assert (done.code, machines(done)) == (3, {"a": "pass", "b": "error"})
+
+
+def test_runners_that_swap_cards_keep_their_histories(box: Sandbox) -> None:
+    for name, other, factor in (("a", "b", 1.3), ("b", "a", 1)):
+        node = runner(box, name)
+        node.run(6)
+        node.facts["gpu.uuid"] = f"GPU-{other}"
+        node.run(4, link=factor)
+    (change,) = level_changes(box, "copy")
+    assert (change["machine"], blamed(change)) == ("a", {"gpu.uuid": "GPU-b"})
+
+
+@pytest.mark.parametrize(("cards", "code"), [("aaabbbaaa", 0), ("abaca", 0), ("ababa", 1)])
+def test_a_loan_ends_but_clones_take_turns(box: Sandbox, cards: str, code: int) -> None:
+    node = runner(box)
+    for card in cards:
+        node.facts["gpu.uuid"] = f"GPU-{card}"
+        node.run(link=1 if card == "a" else 2)
+    assert report(box).code == report(box, "--fleet").code == code
+
+
+def test_a_new_card_may_first_be_tried_in_another_folder(box: Sandbox) -> None:
+    node = runner(box)
+    node.run(2, link=2)
+    node.facts["gpu.uuid"] = "GPU-new"
+    for folder in ("trial", "node"):
+        node.folder = box.folder / "fleet" / folder
+        node.run(2)
+    assert machines(report(box, "--fleet")) == {"node": "pass"}
+
+
+def test_a_host_may_number_its_slots_anew(box: Sandbox) -> None:
+    for first, card in enumerate("ab"):
+        node = runner(box, nights=first, facts={"gpu.uuid": f"GPU-{card}"})
+        for slot in (first, first, first + 1):
+            node.facts["gpu.pci"] = f"0000:0{slot}:00.0"
+            node.run()
+            node.nights += 1
+    assert [machine["new_card"] for machine in report(box).json["fleet"]["machines"]] == [None] * 2
+
+
+@pytest.mark.parametrize(
+    ("fact", "nights", "factors"),
+    [
+        ("host.kernel", 2, [1] * 6 + [1.3] * 6),
+        ("driver.release", 10, [1.06**step for step in range(5)]),
+        ("driver.release", 1, [1.15**step for step in range(6)]),
+    ],
+)
+def test_what_differs_is_listed_where_nothing_is_blamed(
+    box: Sandbox, fact: str, nights: int, factors: list[float]
+) -> None:
+    node = runner(box)
+    for number, factor in enumerate(factors):
+        node.facts[fact] = f"{580 + number}.1"
+        node.run(nights, faults=factor)
+    (change,) = level_changes(box, "fault")
+    assert (change["with"], change["meanwhile"]) == ([], [fact])
+    assert "nothing changed" not in report(box, form="text").words
+
+
+@pytest.mark.parametrize("spell", [2, 4])
+def test_a_rare_spell_is_no_change_and_hides_none(box: Sandbox, spell: int) -> None:
+    node = runner(box, gap=timedelta(hours=4))
+    node.run(20)
+    node.run(spell, faults=1.3)
+    node.run(50)
+    node.facts["driver.release"] = "590.2"
+    node.run(10, faults=1.3)
+    assert list(map(blamed, level_changes(box, "fault"))) == [{"driver.release": "590.2"}]
+
+
+def test_an_upgrade_that_is_tried_twice_is_found_twice(box: Sandbox) -> None:
+    node = runner(box)
+    for _ in range(2):
+        for driver, nights, factor in (("580.1", 4, 1), ("590.2", 2, 1.3)):
+            node.facts["driver.release"] = driver
+            node.run(nights, faults=factor)
+    found = [blamed(change)["driver.release"] for change in level_changes(box, "fault")]
+    assert found == ["590.2", "580.1", "590.2"]
+
+
+@pytest.mark.parametrize("cost", [1, 1.2])
+@pytest.mark.parametrize("gradual", [False, True])
+def test_drivers_that_take_turns_are_compared_at_like_times(
+    box: Sandbox, cost: float, gradual: bool
+) -> None:
+    node = runner(box)
+    for night in range(30):
+        node.facts["driver.release"] = "590.2" if night % 2 else "580.1"
+        node.run(link=1.2 ** (night / 29 if gradual else night // 15) * cost ** (night % 2))
+    found = [(bool(c["with"]), c["gradual"], c["change"]) for c in level_changes(box, "copy")]
+    loss = pytest.approx(0.2, abs=0.025)
+    assert sorted(found) == [(False, gradual, loss)] + [(True, False, loss)] * (cost > 1)
+
+
+@pytest.mark.parametrize("outage", [10, 45])
+@pytest.mark.parametrize(("creep", "step"), [(1.004, 1), (1, 1.05), (1.004, 1.2)])
+def test_a_creep_goes_on_through_an_outage(
+    box: Sandbox, outage: int, creep: float, step: float
+) -> None:
+    node = runner(box)
+    for driver, factor in (("580.1", 1), ("590.2", step)):
+        node.facts["driver.release"] = driver
+        for _ in range(25):
+            node.run(link=factor * creep**node.nights)
+        node.nights += outage
+    changes = level_changes(box, "copy")
+    assert any(map(blamed, changes)) == (step > 1)
+    assert any(change["gradual"] for change in changes) == (creep > 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "newest", "code"), [(1.1, 1, 0), (1.1, 1.1, 1), (2, 1, 1)], ids=str
+)
+def test_only_the_newest_run_fails_by_a_later_calibration(
+    box: Sandbox, before: float, newest: float, code: int
+) -> None:
+    node = runner(box)
+    node.run(3, link=before)
+    node.facts["driver.release"] = "590.2"
+    node.run(7)
+    calibrate(box)
+    node.run(link=newest)
+    forms = ("text", "json", "junit", "csv", "prometheus", "annotations")
+    done = {form: report(box, form=form) for form in forms}
+    assert {one.code for one in done.values()} == {code}
+    assert box.umgate("check", "fleet", thresholds="bounds").code == code
+    assert done["json"].json["verdict"] == ("fail" if code else "pass")
+    assert (ET.fromstring(done["junit"].out).attrib["failures"] != "0") == bool(code)
+    assert ("fail" in done["csv"].out) == ("::error" in done["annotations"].out) == bool(code)
+
+
+def test_a_later_calibration_excuses_no_run_that_an_earlier_one_fails(box: Sandbox) -> None:
+    node = runner(box)
+    node.run(7)
+    calibrate(box)
+    file = box.folder / "bounds/node.toml"
+    file.write_text(file.read_text().replace(f"{datetime.now(timezone.utc).date()}", "2026-01-07"))
+    node.run(link=1.2)
+    node.facts["driver.release"] = "590.2"
+    node.run(7)
+    calibrate(box)
+    assert (report(box).code, report(box, "--fleet").code) == (1, 0)
+
+
+def test_a_run_from_before_a_gain_keeps_its_verdict_and_fails_nothing(box: Sandbox) -> None:
+    box.write("t.toml", 'format = 1\nsize = "64KiB"\n[ratios]\n"cold/prefetched" = { min = 2 }\n')
+    box.sim("run", "cold", size="64KiB", sim_fault="slow-link:1.5", thresholds="t.toml")
+    words = ("--runs=1", "--scenarios=cold", "--output=own.toml")
+    assert box.sim("calibrate", *words, size="64KiB", results="calibration").code == 0
+    assert box.umgate("check", "results", thresholds="own.toml").code == 1
+    box.sim("run", "cold", size="64KiB", thresholds="own.toml")
+    done = box.umgate("report", "results", "--gate", format="json", thresholds="own.toml")
+    assert (done.code, [run["verdict"] for run in done.json["runs"]]) == (0, ["pass", "pass"])
+
+
+@pytest.mark.parametrize("creep", [1, 1.002])
+def test_frequent_pruning_leaves_a_slow_creep_to_be_found(box: Sandbox, creep: float) -> None:
+    node = runner(box)
+    for _ in range(40):
+        for _ in range(3):
+            node.run(faults=creep**node.nights)
+        assert box.umgate("prune", "fleet", "--pack", "--keep", 8).code == 0
+    found = [(change["gradual"], change["change"] > 0.15) for change in level_changes(box, "fault")]
+    assert found == [(True, True)] * (creep > 1)
+    assert len(list(node.folder.glob("*.pack"))) <= (30 if found else 8 + 3)
+
+
+def test_a_rollout_calls_no_faster_node_unchanged(box: Sandbox) -> None:
+    runner(box, "old").run(8)
+    node = runner(box)
+    node.run(4)
+    node.facts["driver.release"] = "590.2"
+    node.run(4, faults=0.7)
+    done = report(box)
+    assert effects(done)["node"] == ("unchanged", None)
+    assert "on 590.2 is no slower" in done.json["fleet"]["rollout"][0]["text"]

@@ -101,7 +101,8 @@ OrderedJson level_changes_json(const Report& report) {
            {"gradual", change.gradual},
            {"from", change.from},
            {"to", change.to},
-           {"with", array_of(change.with, change_json)}});
+           {"with", array_of(change.with, change_json)},
+           {"meanwhile", change.meanwhile}});
     }
   }
   return all;
