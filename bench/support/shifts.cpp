@@ -47,10 +47,11 @@ class LineFitter {
   // It slopes only if that lowers the misfit by more than `price`, which is then added to it.
   [[nodiscard]] Line line_from(std::size_t first, double price) {
     const Point& last = points_[end_ - 1];
-    for (double time = 0; first_ > first; time_ = time) {
-      time = points_[--first_].time - last.time;
+    while (first_ > first) {
+      const double time = points_[--first_].time - last.time;
       const double value = points_[first_].value - last.value;
       widest_gap_ = std::max(widest_gap_, time_ - time);
+      time_ = time;
       sum_ = {sum_.time + time, sum_.value + value};
       squares_ = {squares_.time + time * time, squares_.value + value * value};
       products_ += time * value;
@@ -123,14 +124,17 @@ std::vector<Kink> kinks_in(std::span<const Observation> readings) {
   return kinks;
 }
 
-// The standard deviation. The two greatest kinks may be those around one step, and the next ones
-// too where the conditions changed.
+// The standard deviation. The two greatest kinks may be those around one step, and so may any
+// that came with a change of conditions and dwarf all that did not.
 double deviation_of(const std::vector<Observation>& readings) {
   auto kinks = kinks_in(readings);
   if (kinks.size() < 3) return 0;
   std::ranges::sort(kinks, {}, &Kink::size);
   kinks.resize(kinks.size() - 2);
-  while (kinks.size() > 2 && kinks.back().altered) kinks.pop_back();
+  const auto calm = std::ranges::find(kinks.rbegin(), kinks.rend(), false, &Kink::altered);
+  if (kinks.rend() - calm > 1) {
+    std::erase_if(kinks, [most = 4 * calm->size](const Kink& kink) { return kink.size > most; });
+  }
   constexpr double median_kink = 0.826;
   return (kinks[(kinks.size() - 1) / 2].size + kinks[kinks.size() / 2].size) / 2 / median_kink;
 }
