@@ -59,7 +59,8 @@ void gather_runs(const fs::path& folder, std::map<fs::path, RunPaths>& by_home, 
 }
 
 // The runs that are needed to show a change, and those that cannot be read, with the reason.
-std::map<fs::path, std::string> needed_runs(const RunPaths& paths, const Judge& judge) {
+std::map<fs::path, std::string> needed_runs(const RunPaths& paths, const Judge& judge,
+                                            bool monthly) {
   std::map<fs::path, std::string> needed;
   std::vector<JudgedRun> runs;
   for (const auto& path : paths) {
@@ -73,6 +74,9 @@ std::map<fs::path, std::string> needed_runs(const RunPaths& paths, const Judge& 
   }
   for (const Machine& machine : histories_of(runs)) {
     const RunList own = machine.runs_in(runs);
+    for (const JudgedRun* run : monthly ? month_ends(own) : RunList()) {
+      needed[run->path] = "it is the last of its month";
+    }
     for (const JudgedRun* run : witnesses_of(own, read_history(own, {}))) {
       needed[run->path] = "it shows a change";
     }
@@ -134,7 +138,8 @@ void prune_home(const fs::path& home, RunPaths runs, const Links& links,
                 const PruneOptions& options, const Judge& judge) {
   std::ranges::sort(runs, {}, [](const fs::path& run) { return run.filename(); });
   const std::size_t old = runs.size() - std::min(runs.size(), options.keep.value_or(runs.size()));
-  const auto needed = old == 0 ? std::map<fs::path, std::string>() : needed_runs(runs, judge);
+  const auto needed =
+      old == 0 ? std::map<fs::path, std::string>() : needed_runs(runs, judge, options.pack);
   const char* verb = options.dry_run ? "would remove" : "removed";
   const auto say = [](const std::string& line) { print(inert(line) + '\n'); };
   std::size_t removed = 0;

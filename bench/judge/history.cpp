@@ -208,23 +208,6 @@ void add_waypoints(const RunList& runs, const LevelChange& drift, RunList& kept)
   }
 }
 
-// The last sound run of each month that is over. A creep too slow to show in the newest runs would
-// otherwise be pruned before it could be found.
-RunList month_ends(const RunList& runs) {
-  std::map<std::string, const JudgedRun*> last;
-  const auto month = [](const JudgedRun* run) {
-    return run->date.substr(0, run->date.find('-') + 3);
-  };
-  for (const JudgedRun* run : runs) {
-    if (run->verdict != Verdict::error && run->verdict != Verdict::skipped) last[month(run)] = run;
-  }
-  RunList kept;
-  for (const auto& [name, run] : last) {
-    if (name != month(runs.back())) kept.push_back(run);
-  }
-  return kept;
-}
-
 // The newest few of these runs. One that broke is left out, since it says nothing about speed.
 std::vector<JudgedRun> newest_sound(const RunList& runs) {
   std::vector<JudgedRun> side;
@@ -319,13 +302,28 @@ std::optional<Comparison> latest_change(const RunList& runs, const History& hist
   return comparison;
 }
 
+RunList month_ends(const RunList& runs) {
+  std::map<std::string, const JudgedRun*> last;
+  const auto month = [](const JudgedRun* run) {
+    return run->date.substr(0, run->date.find('-') + 3);
+  };
+  for (const JudgedRun* run : runs) {
+    if (run->verdict != Verdict::error && run->verdict != Verdict::skipped) last[month(run)] = run;
+  }
+  RunList kept;
+  for (const auto& [name, run] : last) {
+    if (name != month(runs.back())) kept.push_back(run);
+  }
+  return kept;
+}
+
 RunList witnesses_of(const RunList& runs, const History& history) {
   std::set<std::ptrdiff_t> edges;
   const auto add_edge_before = [&](const std::string& date) {
     edges.insert(std::ranges::lower_bound(runs, date, {}, &JudgedRun::date) - runs.begin());
   };
   std::ranges::for_each(history.alterations, add_edge_before);
-  RunList kept = month_ends(runs);
+  RunList kept;
   for (const LevelChange& change : history.changes) {
     if (change.gradual) add_waypoints(runs, change, kept);
     add_edge_before(change.to);

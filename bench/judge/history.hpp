@@ -57,7 +57,11 @@ std::optional<Comparison> latest_change(const RunList& runs, const History& hist
 
 /// The runs that a history needs in order to show its changes: a few on each side of every step,
 /// of both ends of every drift, and of every alteration of the machine, and some along each drift.
-/// One run a month is there for a drift that has yet to show. A run may be there more than once.
+/// A run may be there more than once.
 RunList witnesses_of(const RunList& runs, const History& history);
+
+/// The last sound run of each month that is over. They show a drift that is too slow to be found
+/// among the newest runs.
+RunList month_ends(const RunList& runs);
 
 }  // namespace umgate
