@@ -2,7 +2,7 @@
 """Measures how far `umgate run --against` can be trusted on this GPU, and what it costs.
 
 It runs only the transfer and addressing groups, uses no managed memory, and prints a Markdown
-table. docs/accuracy.md gives the targets.
+table.
 """
 
 import argparse

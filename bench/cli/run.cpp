@@ -26,7 +26,9 @@ struct RunCommandOptions : CTestOptions {
       against = word;
     };
     list.add({"against", "PROGRAM",
-              "take turns with another umgate, and fail where this one is the slower", set_against})
+              "take turns with another umgate, and fail where this one is the slower; if their "
+              "driver libraries differ, where the newer is",
+              set_against})
         .from_environment = true;
     const auto with_against = [](Option& option) {
       option.help.insert(0, "with --against: ");
@@ -38,6 +40,8 @@ struct RunCommandOptions : CTestOptions {
     with_against(list.fraction("host-tolerance", terms.host_tolerance, {0, 10},
                                "the least margin of any other arm"));
     with_against(list.count("pairs", least_pairs, {1, 1000}, "the fewest pairs of processes"));
+    with_against(list.flag("keep-sides", terms.keep_sides,
+                           "judge this side even if the other has the newer driver library"));
   }
 };
 

@@ -26,7 +26,7 @@ constexpr std::size_t confirming_pairs = 7;
 constexpr std::size_t pairs_per_exception = 4;
 constexpr std::size_t most_pairs = confirming_pairs + 2 * pairs_per_exception;
 
-// In standard deviations: how far this side's stalls may outnumber the other's in one pair.
+// In standard deviations: how far the judged side's stalls may outnumber the baseline's in a pair.
 constexpr double stall_allowance = 2;
 
 // A row, and whether more rounds in its newest pair could change where that pair stands.
@@ -34,6 +34,17 @@ struct PairedRow {
   JudgedRatio row;
   bool wants_rounds = false;
 };
+
+// A driver library is tried by loading it into either side, and the question is always whether the
+// newer one has lost something.
+bool judges_other_side(const Attempt& attempt) {
+  const auto& side = attempt.against;
+  return side && !side->terms.keep_sides && has_newer_library(side->facts, attempt.facts);
+}
+
+std::string baseline_name(bool other_is_judged) {
+  return other_is_judged ? "the older library" : "the other side";
+}
 
 // Adds the arm's samples to `arm`, and returns them by pair.
 std::vector<std::vector<double>> samples_by_pair(const Attempt& attempt,
@@ -86,12 +97,12 @@ Estimate estimate_over(std::vector<double> levels, const std::vector<double>& ro
           rounds.size()};
 }
 
-std::string finding_text(const JudgedRatio& row, bool stalls) {
+std::string finding_text(const JudgedRatio& row, const std::string& baseline, bool stalls) {
   const auto percent = [](double factor) { return 100 * (factor - 1); };
   const Interval span = row.estimate.span();
-  return fmt::format("{}{:+.1f}% against the other side ({:+.1f}% to {:+.1f}% in {}): {}, was {}{}",
+  return fmt::format("{}{:+.1f}% against {} ({:+.1f}% to {:+.1f}% in {}): {}, was {}{}",
                      stalls ? "it stalls more often; its median is " : "",
-                     percent(row.estimate.value), percent(span.low), percent(span.high),
+                     percent(row.estimate.value), baseline, percent(span.low), percent(span.high),
                      counted(row.pairs.value_or(0), "pair"), time_text(row.numerator.seconds.value),
                      time_text(row.denominator.seconds.value),
                      row.disturbances.empty() ? "" : "; disturbed: " + join(row.disturbances));
@@ -117,7 +128,8 @@ void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& 
   const OtherSide& side = attempt.against.value();
   const bool steady = pace_of(row, row.numerator.part).never_stalls;
   const double tolerance = std::max(side.terms.tolerance, steady ? 0 : side.terms.host_tolerance);
-  const Bound bound{row.id, Limit{{std::nullopt, 1 + tolerance}, Basis::stated, "the other side"},
+  const std::string baseline = baseline_name(judges_other_side(attempt));
+  const Bound bound{row.id, Limit{{std::nullopt, 1 + tolerance}, Basis::stated, baseline},
                     std::nullopt, attempt.size};
   std::vector<double> levels;
   std::vector<Measurement> seen(pairs.size());
@@ -148,7 +160,7 @@ void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& 
   }
   row.could_miss = row.loss ? tolerance : std::max(tolerance, high - 1);
   if (row.verdict != Verdict::pass) {
-    row.note = finding_text(row, excess_of_stalls(row, row.rounds) > stall_allowance);
+    row.note = finding_text(row, baseline, excess_of_stalls(row, row.rounds) > stall_allowance);
   }
 
   const Interval newest = sequential_median(pairs.back()).span();
@@ -171,11 +183,12 @@ std::vector<ArmDeclaration> arms_of_both(const Attempt& attempt) {
   return arms;
 }
 
-JudgedRatio begin_row(const Declaration& scenario, const ArmDeclaration& arm) {
+JudgedRatio begin_row(const Declaration& scenario, const ArmDeclaration& arm,
+                      const std::string& baseline) {
   JudgedRatio row;
   row.id = scenario.name + ":" + arm.name;
   row.numerator = {arm.name, arm.part};
-  row.denominator = {arm.name + " on the other side", arm.part};
+  row.denominator = {arm.name + " on " + baseline, arm.part};
   row.calibrated = false;
   row.pairs = 0;
   for (const auto& ratio : scenario.ratios) {
@@ -188,21 +201,25 @@ std::vector<PairedRow> paired_rows(const Attempt& attempt, bool strict) {
   std::vector<PairedRow> rows;
   if (!attempt.against) return rows;
   const OtherSide& side = *attempt.against;
+  const bool turned = judges_other_side(attempt);
   for (const ArmDeclaration& arm : arms_of_both(attempt)) {
-    PairedRow paired{begin_row(attempt.scenario, arm)};
+    PairedRow paired{begin_row(attempt.scenario, arm, baseline_name(turned))};
     JudgedRatio& row = paired.row;
-    const auto own = samples_by_pair(attempt, attempt.samples, row.id, row.numerator);
-    const auto other = samples_by_pair(attempt, side.samples, row.id, row.denominator);
-    if (row.numerator.samples.empty()) {
-      if (row.denominator.samples.empty()) continue;
-      row.note = "only the other side measured it";
-      if (strict) row.verdict = Verdict::fail;
-    } else if (row.denominator.samples.empty()) {
-      row.note = "not compared: " + (side.absence.empty() ? "only this side has it" : side.absence);
+    const auto now =
+        samples_by_pair(attempt, turned ? side.samples : attempt.samples, row.id, row.numerator);
+    const auto was =
+        samples_by_pair(attempt, turned ? attempt.samples : side.samples, row.id, row.denominator);
+    const bool lost = row.numerator.samples.empty();
+    if (lost && row.denominator.samples.empty()) continue;
+    if (lost || row.denominator.samples.empty()) {
+      row.note = lost != turned ? "only the other side measured it"
+                                : "not compared: " + (side.absence.empty() ? "only this side has it"
+                                                                           : side.absence);
+      if (lost && strict) row.verdict = Verdict::fail;
     } else {
-      std::vector<std::vector<double>> pairs(own.size());
+      std::vector<std::vector<double>> pairs(now.size());
       for (std::size_t index = 0; index < pairs.size(); ++index) {
-        std::ranges::transform(own[index], other[index], std::back_inserter(pairs[index]),
+        std::ranges::transform(now[index], was[index], std::back_inserter(pairs[index]),
                                std::divides());
         if (pairs[index].size() < least_samples) {
           throw InputError(fmt::format("{}: entries are missing: pair {} has {} of {}",
@@ -224,7 +241,7 @@ void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged
   if (!attempt.against) return;
   if (attempt.status == Status::skipped && !attempt.against->samples.empty()) {
     judged.reason += "; only the other side measured it";
-    if (strict) judged.verdict = Verdict::fail;
+    if (strict && !judges_other_side(attempt)) judged.verdict = Verdict::fail;
   }
   if (attempt.status != Status::complete) return;
   if (const std::string& why = attempt.against->why_by_process; !why.empty()) {
@@ -269,18 +286,26 @@ void note_other_side(const Run& run, bool whole_run, JudgedRun& judged) {
   for (const Attempt& attempt : run.attempts) {
     if (attempt.against) merge(other, attempt.against->facts);
   }
+  const bool turned = std::ranges::any_of(run.attempts, judges_other_side);
+  const Facts& before = turned ? judged.facts : other;
+  const Facts& after = turned ? other : judged.facts;
+  if (turned) {
+    judged.notes.emplace_back(
+        "the other side has the newer driver library, so its arms are the ones that are judged; "
+        "--keep-sides judges this side's");
+  }
   if (!other.empty()) {
-    judged.changes = changes(other, judged.facts);
+    judged.changes = changes(before, after);
     // These come from options, which the other side is not given.
     std::erase_if(judged.changes, [](const FactChange& change) {
       return change.key == fact::against || change.key == fact::machine;
     });
   }
   if (!whole_run) return;
-  for (const auto& key : capabilities_in(other)) {
-    if (value_of(judged.facts, key) != "0" || judged.bounds.waiver(key) != nullptr) continue;
-    judged.problems.push_back(
-        {Verdict::fail, fmt::format("lost capability: {} is 1 only on the other side", key)});
+  for (const auto& key : capabilities_in(before)) {
+    if (value_of(after, key) != "0" || judged.bounds.waiver(key) != nullptr) continue;
+    judged.problems.push_back({Verdict::fail, fmt::format("lost capability: {} is 1 only on {}",
+                                                          key, baseline_name(turned))});
   }
   bool has_rows = false;
   for (const auto& scenario : judged.scenarios) {

@@ -10,8 +10,8 @@
 namespace umgate {
 
 /// Adds a row for each arm that either side measured, if the attempt has another side. A row is the
-/// ratio of this side's time to the other's. Under `strict`, what only the other side measured
-/// fails.
+/// ratio of the judged side's time to the baseline's. The baseline is the other side, unless that
+/// has the newer driver library. Under `strict`, what only the baseline measured fails.
 void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged);
 
 /// Whether more rounds in the newest pair could decide a row.
@@ -24,8 +24,8 @@ bool wants_another_pair(const Attempt& attempt);
 /// had to wake up or win the GPU back, so they are not the same work.
 Bounds for_taking_turns(Bounds bounds, const Facts& facts);
 
-/// Adds how the other side's environment differs. For a `whole_run` it also adds the problems that
-/// no row shows: a capability that only the other side has, and that nothing was compared.
+/// Adds how the sides' environments differ. For a `whole_run` it also adds the problems that no row
+/// shows: a capability that only the baseline has, and that nothing was compared.
 void note_other_side(const Run& run, bool whole_run, JudgedRun& judged);
 
 }  // namespace umgate

@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 #include <cstdlib>
+#include <cstring>
+#include <optional>
 
 namespace umgate {
 namespace {
@@ -48,6 +50,16 @@ std::string foreign_library(const Facts& facts) {
   return newer ? "for CUDA " + cuda : "";
 }
 
+// Positive if the library of `one` is the newer, by the most exact fact that both recorded.
+std::optional<int> library_order(const Facts& one, const Facts& other) {
+  for (const char* key : {fact::library, fact::driver_cuda}) {
+    if (knows(one, key) && knows(other, key)) {
+      return strverscmp(one.at(key).c_str(), other.at(key).c_str());
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string value_of(const Facts& facts, std::string_view key) {
@@ -62,13 +74,13 @@ std::string driver_name(const Facts& facts) {
 }
 
 bool same_driver(const Facts& one, const Facts& other) {
-  for (const char* library : {fact::library, fact::driver_cuda}) {
-    if (knows(one, library) && knows(other, library)) {
-      return one.at(library) == other.at(library) &&
-             value_of(one, fact::driver) == value_of(other, fact::driver);
-    }
-  }
-  return driver_name(one) == driver_name(other);
+  const auto order = library_order(one, other);
+  return order ? *order == 0 && value_of(one, fact::driver) == value_of(other, fact::driver)
+               : driver_name(one) == driver_name(other);
+}
+
+bool has_newer_library(const Facts& one, const Facts& other) {
+  return library_order(one, other).value_or(0) > 0;
 }
 
 void merge(Facts& facts, const Facts& more) {

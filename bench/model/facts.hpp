@@ -71,6 +71,9 @@ std::string driver_name(const Facts& facts);
 /// an older result knows its library by another name.
 bool same_driver(const Facts& one, const Facts& other);
 
+/// Whether both are known to have loaded a library, and that of `one` is the newer.
+bool has_newer_library(const Facts& one, const Facts& other);
+
 /// Adds what `more` knows and `facts` does not.
 void merge(Facts& facts, const Facts& more);
 

@@ -94,6 +94,8 @@ struct PairTerms {
   double tolerance = 0.02;
   /// The same for an arm that the CPU paces.
   double host_tolerance = 0.05;
+  /// Whether the other side is the baseline even if it has the newer driver library.
+  bool keep_sides = false;
 };
 
 /// What the program that an attempt took turns with measured. Each of the attempt's processes

@@ -59,7 +59,7 @@ std::vector<std::string> about_run(const JudgedRun& run, bool with_attributes) {
 }
 
 Table paired_table(const JudgedRun& run) {
-  Table table{{"arm", ">change", ">margin", ">could miss", ">pairs", ">this side", ">other side"}};
+  Table table{{"arm", ">change", ">margin", ">could miss", ">pairs", ">time", ">baseline"}};
   for (const auto& scenario : run.scenarios) {
     for (const auto& row : scenario.ratios) {
       if (!row.pairs || !row.measured()) continue;

@@ -76,7 +76,8 @@ OwnResult read_own(const Json& own, const JsonFile& file) {
 
 void read_other_side(const Json& side, Attempt& attempt) {
   attempt.against =
-      OtherSide{{field<double>(side, "tolerance"), field<double>(side, "host_tolerance")},
+      OtherSide{{field<double>(side, "tolerance"), field<double>(side, "host_tolerance"),
+                 field(side, "keep_sides", true)},
                 field<Facts>(side, "environment"),
                 field<std::string>(side, "absence"),
                 field<std::string>(side, "why_by_process")};

@@ -46,6 +46,7 @@ OrderedJson other_side_json(const OtherSide& side, const Declaration& scenario) 
   }
   return {{"tolerance", side.terms.tolerance},
           {"host_tolerance", side.terms.host_tolerance},
+          {"keep_sides", side.terms.keep_sides},
           {"absence", side.absence},
           {"why_by_process", side.why_by_process},
           {"arms", arms},

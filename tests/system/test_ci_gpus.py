@@ -168,6 +168,14 @@ def test_builds_take_turns_and_old_runs_are_refused(box: Sandbox) -> None:
     assert (again.code, "is not empty" in again.err) == (2, True)
 
 
+def test_after_is_judged_even_if_before_has_the_newer_library(box: Sandbox) -> None:
+    make_gate(box)
+    before = build_with(box, "a", " UMGATE_SIM_LIBRARY=595.58.03")
+    after = build_with(box, "b", "slow-pointer-query:2")
+    done = run_script(box, CI / "compare-builds", before, after, "out", "pointer-kinds")
+    assert (done.code, "595.58.03" in done.out) == (1, True), done.text
+
+
 def test_a_build_too_old_to_take_turns_is_compared_run_by_run(box: Sandbox) -> None:
     make_gate(box)
     before, after = build_with(box, "a"), build_with(box, "b")

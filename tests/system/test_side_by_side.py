@@ -17,6 +17,7 @@ FORMAT_3 = Path(__file__).parent / "format-3"
 
 # An older umgate refuses the option with which turns by sample begin.
 OLDER = "[[ $* == *--guest* ]] && exit 2\n"
+NEWER = "export UMGATE_SIM_LIBRARY=595.58.03"
 
 
 def other(box: Sandbox, before: str = "", fault: str = "", command: str = "") -> Path:
@@ -149,10 +150,48 @@ def test_a_variable_for_other_commands_does_not_need_another_side(box: Sandbox) 
 
 
 def test_what_differs_between_the_sides_is_named(box: Sandbox) -> None:
-    program = other(box, "export UMGATE_SIM_LIBRARY=595.58.03")
+    program = other(box, NEWER)
     run = against(box, program, "pointer-kinds", "--machine", "pool")
     changed = {change["key"] for change in run.json["runs"][0]["changes"]}
     assert (run.code, changed - {"driver.cuda"}) == (0, {"driver.library"})
+
+
+@pytest.mark.parametrize("older", ["", OLDER])
+@pytest.mark.parametrize("newer_here", [False, True])
+@pytest.mark.parametrize(("newer_is_slow", "verdict"), [(True, "fail"), (False, "improved")])
+def test_the_newer_library_is_judged_on_either_side(
+    box: Sandbox, older: str, newer_here: bool, newer_is_slow: bool, verdict: str
+) -> None:
+    old, new = "580.95.05", "580.173.02"
+    here, there = (new, old) if newer_here else (old, new)
+    slow_here = newer_here == newer_is_slow
+    fault = "slow-pointer-query:2"
+    program = other(box, f"{older}export UMGATE_SIM_LIBRARY={there}", "" if slow_here else fault)
+    run = against(
+        box, program, "pointer-kinds", sim_library=here, sim_fault=fault if slow_here else ""
+    )
+    again = box.umgate("check", box.latest, "--rejudge", "--format", "json")
+    for seen in (run, again):
+        row = seen.ratio("pointer-kinds:pageable-query")
+        assert (seen.code, row["verdict"]) == (int(newer_is_slow), verdict), seen.text
+        assert {"key": "driver.library", "before": old, "after": new} in seen.json["runs"][0][
+            "changes"
+        ]
+
+
+def test_what_the_newer_library_has_lost_is_red_and_what_it_gained_is_not(box: Sandbox) -> None:
+    for fault, words in (("hmm-off", ["link"]), ("managed-refused", ["cold", "link", "--strict"])):
+        assert against(box, other(box, NEWER, fault), *words).code == 1
+    assert against(box, other(box, NEWER), "link", sim_fault="hmm-off").code == 0
+    gained = against(box, other(box, NEWER), "cold", "--strict", sim_fault="managed-refused")
+    assert gained.scenario("cold")["verdict"] == "skipped"
+
+
+def test_keep_sides_judges_the_older_library(box: Sandbox) -> None:
+    words = ("pointer-kinds", "--keep-sides")
+    assert against(box, other(box, NEWER), *words, sim_fault="slow-pointer-query:2").code == 1
+    assert box.umgate("check", box.latest, "--rejudge").code == 1
+    assert against(box, other(box, NEWER, "slow-pointer-query:2"), *words).code == 0
 
 
 def test_each_scenario_stays_a_test_of_its_own(box: Sandbox) -> None:
