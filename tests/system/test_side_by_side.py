@@ -187,6 +187,12 @@ def test_what_the_newer_library_has_lost_is_red_and_what_it_gained_is_not(box: S
     assert gained.scenario("cold")["verdict"] == "skipped"
 
 
+def test_a_bug_page_has_the_versions_of_both_sides(box: Sandbox) -> None:
+    against(box, other(box, NEWER, "slow-pointer-query:2"), "pointer-kinds")
+    page = box.umgate("report", box.latest, "--format", "bug").out
+    assert "| driver.library | 580.173.02 | 595.58.03 |" in page
+
+
 def test_keep_sides_judges_the_older_library(box: Sandbox) -> None:
     words = ("pointer-kinds", "--keep-sides")
     assert against(box, other(box, NEWER), *words, sim_fault="slow-pointer-query:2").code == 1

@@ -117,14 +117,21 @@ Document run_bug(const JudgedRun& run, const View& view) {
     }
   }
   const auto calibrations = run.bounds.calibrations();
-  document.details = {
-      reproduction(run, std::move(suspects), problems, view),
-      environment_section(
-          calibrations.empty() ? Facts() : calibrations.front()->calibration.value().facts,
-          run.facts),
-      {"Ratios", {}, ratio_table(run, view)},
-      terms_section(run.coverage, view),
-      list_section("Notes", notes_of(run, view))};
+  Facts before = calibrations.empty() ? Facts() : calibrations.front()->calibration.value().facts;
+  Facts after = run.facts;
+  // The run's own facts may be those of either side, and its changes tell the two apart.
+  if (run.facts.contains(fact::against)) {
+    before = after;
+    for (const auto& [key, was, is] : run.changes) {
+      before[key] = was;
+      after[key] = is;
+    }
+  }
+  document.details = {reproduction(run, std::move(suspects), problems, view),
+                      environment_section(before, after),
+                      {"Ratios", {}, ratio_table(run, view)},
+                      terms_section(run.coverage, view),
+                      list_section("Notes", notes_of(run, view))};
   return document;
 }
 
