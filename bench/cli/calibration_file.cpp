@@ -12,7 +12,7 @@
 #include "cli/judge_setup.hpp"
 #include "cuda/platform.hpp"
 #include "judge/calibration.hpp"
-#include "judge/fleet.hpp"
+#include "judge/machines.hpp"
 #include "report/text/terminal.hpp"
 
 namespace umgate {

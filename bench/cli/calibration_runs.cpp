@@ -9,7 +9,7 @@
 #include "cli/console.hpp"
 #include "judge/calibration.hpp"
 #include "judge/drift.hpp"
-#include "judge/fleet.hpp"
+#include "judge/machines.hpp"
 #include "results/kept_verdict.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
