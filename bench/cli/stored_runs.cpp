@@ -31,11 +31,7 @@ void shrink_if_superseded(JudgedRun& run, const JudgedRun& next) {
   }
   for (JudgedScenario& scenario : run.scenarios) {
     scenario.ratios.shrink_to_fit();
-    for (JudgedRatio& ratio : scenario.ratios) {
-      ratio.rounds = std::vector<double>();
-      ratio.numerator.samples = std::vector<double>();
-      ratio.denominator.samples = std::vector<double>();
-    }
+    for (JudgedRatio& ratio : scenario.ratios) ratio.drop_samples();
   }
 }
 

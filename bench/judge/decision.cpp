@@ -75,9 +75,7 @@ JudgedRatio decide(JudgedRatio ratio, std::vector<Measurement> processes,
   ratio.verdict = gravest.verdict;
   if (!criteria.empty()) ratio.note = full_note(ratio, gravest.note);
   if (processes.size() == 1) processes.clear();
-  for (Measurement& kept : processes) {
-    kept.rounds = kept.numerator.samples = kept.denominator.samples = std::vector<double>();
-  }
+  for (Measurement& kept : processes) kept.drop_samples();
   ratio.processes = std::move(processes);
   return ratio;
 }

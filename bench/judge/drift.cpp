@@ -8,6 +8,7 @@
 
 #include "judge/margins.hpp"
 #include "judge/standing.hpp"
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -39,7 +40,7 @@ std::string drift_text(const JudgedRatio& ratio, const Loss& loss, const Baselin
                      loss.sign == Loss::stalls
                          ? "stalls more often"
                          : fmt::format("is {:.0f}% slower", 100 * (loss.factor() - 1)),
-                     first.date.substr(0, 10));
+                     day_of(first.date));
 }
 
 // The bound that says what is normal for the ratio, or null if it was never calibrated as it is now

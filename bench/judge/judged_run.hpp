@@ -44,6 +44,12 @@ struct Measurement {
   [[nodiscard]] Level median() const {
     return {estimate.value, numerator.seconds.value, denominator.seconds.value};
   }
+  /// Frees the single values, which only figures need.
+  void drop_samples() {
+    for (auto* values : {&rounds, &numerator.samples, &denominator.samples}) {
+      *values = std::vector<double>();
+    }
+  }
 };
 
 /// The arm that is slower than it was calibrated, with the two times that were compared.

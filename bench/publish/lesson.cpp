@@ -10,6 +10,7 @@
 #include <umgate/error.hpp>
 
 #include "report/labels.hpp"
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 
@@ -140,7 +141,7 @@ Column column_without_rows(const JudgedRun& run, std::size_t size) {
       column.attributes[correctness_row] = "pass";
     }
   }
-  column.about = {{"date", run.date.substr(0, 10)},
+  column.about = {{"date", day_of(run.date)},
                   {"driver", driver_name(run.facts)},
                   {"toolkit", value_of(run.facts, fact::toolkit)},
                   {"kernel", value_of(run.facts, fact::kernel)},

@@ -167,7 +167,7 @@ std::string recheck_json(const Recheck& result, const Published& published) {
                        {"column", published.heading_of(row.column)},
                        {"published", row.then},
                        {"now", row.now},
-                       {"change", row.change ? OrderedJson(*row.change) : OrderedJson()},
+                       {"change", or_null(row.change)},
                        {"verdict", name_of(row.verdict)}};
   };
   return json_text({{"verdict", name_of(result.verdict())},

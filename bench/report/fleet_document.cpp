@@ -8,6 +8,7 @@
 #include "report/problems.hpp"
 #include "report/scope.hpp"
 #include "report/sections.hpp"
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -113,7 +114,7 @@ Section machine_section(const Report& report) {
         {{report.labels[index],
           stated(run.facts, fact::gpu_name) + (run.simulated ? " (simulated)" : ""),
           driver_name(run.facts), run.calibrated_driver.value_or("-"),
-          stated(run.facts, fact::toolkit), date_text(run).substr(0, 10), passed_text(run)},
+          stated(run.facts, fact::toolkit), day_of(date_text(run)), passed_text(run)},
          run.verdict});
   }
   return {"Machines", {}, std::move(table)};
@@ -127,7 +128,7 @@ Section calibration_section(const Report& report) {
     std::vector<std::string> ids;
     for (const Bound& bound : report.runs[index].coverage.consents) add_once(ids, bound.id);
     table.rows.push_back(
-        {{report.labels[index], life.calibrated.substr(0, 10),
+        {{report.labels[index], day_of(life.calibrated),
           life.calibration_age ? fmt::format("{:.0f}", *life.calibration_age) : "-",
           report.runs[index].calibrated_driver.value_or("-"),
           ids.empty() ? "-" : first_few(ids, problems_per_machine)}});

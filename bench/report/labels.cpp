@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 
@@ -64,7 +65,7 @@ std::string date_text(const JudgedRun& run) {
   const std::string& date = run.date;
   if (date.empty()) return "undated";
   if (date.size() < 20 || date[10] != 'T' || !date.ends_with('Z')) return date;
-  return date.substr(0, 10) + ' ' + date.substr(11, 8) + " UTC";
+  return day_of(date) + ' ' + date.substr(11, 8) + " UTC";
 }
 
 std::string drivers_text(const JudgedRun& run) {

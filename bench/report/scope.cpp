@@ -7,6 +7,7 @@
 
 #include "report/grouped_lines.hpp"
 #include "report/labels.hpp"
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -37,7 +38,7 @@ std::string consent_text(const Bound& bound) {
   std::string text = bound.is<Waiver>() ? "accepted at any value" : "accepted";
   if (bound.excuses_absence()) text = "accepted as absent";
   if (const Baseline* baseline = bound.baseline(); baseline != nullptr && !baseline->date.empty()) {
-    text += " on " + baseline->date.substr(0, 10);
+    text += " on " + day_of(baseline->date);
   } else if (!bound.file.empty()) {
     text += " by " + bound.file.filename().string();
   }

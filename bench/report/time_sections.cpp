@@ -17,13 +17,12 @@ namespace {
 
 // Amounts that differ by less than this share are taken for one.
 constexpr double alike = 0.1;
-constexpr std::size_t day_length = std::string_view("2026-01-31").size();
 
 // The day alone, unless that would not tell the date from `other`.
 std::string moment_text(const std::string& date, const std::string& other) {
   if (!seconds_of(date)) return date.empty() ? "an undated run" : date;
-  const std::string day = date.substr(0, day_length);
-  return other.starts_with(day) && date != day ? day + ' ' + date.substr(day_length + 1, 8) : day;
+  const std::string day = day_of(date);
+  return other.starts_with(day) && date != day ? day + ' ' + date.substr(day.size() + 1, 8) : day;
 }
 
 std::string arm_title(const LevelChange& change) {
@@ -98,7 +97,7 @@ std::vector<std::string> life_lines(const MachineLife& life, const View& view) {
                                 percent_text(*life.history.link_noise)));
   }
   if (!life.new_card.empty()) {
-    lines.push_back("the card was replaced by " + life.new_card.substr(0, day_length) +
+    lines.push_back("the card was replaced by " + day_of(life.new_card) +
                     (life.calibrated.empty() ? "; calibrate the new one" : ""));
   }
   return lines;
@@ -120,7 +119,7 @@ Section level_change_section(const Report& report, const View& view) {
 Section trend_section(std::string heading, const Trend& trend, std::size_t most) {
   Table table{{"ratio"}};
   const std::string& first = trend.dates.front();
-  const bool one_day = trend.dates.back().starts_with(first.substr(0, day_length));
+  const bool one_day = trend.dates.back().starts_with(day_of(first));
   for (const std::string& date : trend.dates) {
     const std::string text = moment_text(date, one_day ? first : "");
     table.headings.push_back(

@@ -18,6 +18,9 @@ void shift_timestamps(double seconds);
 /// is.
 std::string in_utc(const std::string& date);
 
+/// The day that such a date starts with, as 2026-01-31.
+inline std::string day_of(const std::string& date) { return date.substr(0, 10); }
+
 /// The seconds since 1970 of a date in the form of `timestamp`, or of a day such as 2026-01-31.
 std::optional<double> seconds_of(const std::string& date);
 

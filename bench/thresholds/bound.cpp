@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 
 namespace umgate {
@@ -84,7 +85,7 @@ std::optional<Bound> first_bound(const Bound& bound) {
   first.kind = Calibrated{range_around(baseline.centre().ratio, factor),
                           baseline,
                           {},
-                          "the first baseline, of " + baseline.date.substr(0, 10)};
+                          "the first baseline, of " + day_of(baseline.date)};
   return first;
 }
 

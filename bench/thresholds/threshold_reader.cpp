@@ -8,6 +8,7 @@
 
 #include <umgate/error.hpp>
 
+#include "support/dates.hpp"
 #include "support/sizes.hpp"
 #include "support/spelling.hpp"
 #include "support/toml_table.hpp"
@@ -112,7 +113,7 @@ std::optional<EntryPair> read_entries(const TomlTable& entry, const std::string&
 // Dates are compared as text, to tell which of two entries is the newer.
 std::string read_date(const TomlTable& table, const std::string& otherwise) {
   if (table.text("date").empty()) return otherwise;
-  if (!is_day(table.text("date").substr(0, 10)))
+  if (!is_day(day_of(table.text("date"))))
     table.fail("date", "'date' must start with a day, such as \"2026-01-31\"");
   return table.text("date");
 }

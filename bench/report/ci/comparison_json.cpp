@@ -18,8 +18,8 @@ OrderedJson entry_json(const ComparedEntry& entry) {
           {"change", estimate_json(entry.change)},
           {"metric", entry.metric},
           {"statistic", entry.statistic},
-          {"tolerance", entry.tolerance ? OrderedJson(*entry.tolerance) : OrderedJson()},
-          {"could_miss", entry.could_miss ? OrderedJson(*entry.could_miss) : OrderedJson()},
+          {"tolerance", or_null(entry.tolerance)},
+          {"could_miss", or_null(entry.could_miss)},
           {"note", entry.note}};
 }
 

@@ -37,8 +37,8 @@ OrderedJson interval_json(const Estimate& estimate) {
 OrderedJson bound_json(const Bound& bound) {
   const Range range = bound.range();
   return {{"id", bound.id},
-          {"min", range.min ? OrderedJson(*range.min) : OrderedJson()},
-          {"max", range.max ? OrderedJson(*range.max) : OrderedJson()},
+          {"min", or_null(range.min)},
+          {"max", or_null(range.max)},
           {"basis", basis_text(bound)},
           {"source", source_of(bound)},
           {"size", bound.size},
@@ -58,7 +58,7 @@ OrderedJson coverage_json(const Coverage& coverage) {
   return {{"unjudged_groups", coverage.unjudged_groups},
           {"consents", array_of(coverage.consents, consent_json)},
           {"wide_margins", coverage.wide_margins},
-          {"could_miss", coverage.could_miss ? OrderedJson(*coverage.could_miss) : OrderedJson()}};
+          {"could_miss", or_null(coverage.could_miss)}};
 }
 
 OrderedJson ratio_json(const JudgedRatio& ratio, const std::string& scenario, std::size_t size) {
@@ -74,9 +74,9 @@ OrderedJson ratio_json(const JudgedRatio& ratio, const std::string& scenario, st
           {"denominator", ratio.measured() ? arm_json(ratio.denominator) : OrderedJson()},
           {"note", ratio.note},
           {"fast", ratio.fast ? OrderedJson(ratio.fast->ratio) : OrderedJson()},
-          {"margin", ratio.margin ? OrderedJson(*ratio.margin) : OrderedJson()},
+          {"margin", or_null(ratio.margin)},
           {"judged", ratio.measured() ? OrderedJson(ratio.judged().value) : OrderedJson()},
-          {"could_miss", ratio.could_miss ? OrderedJson(*ratio.could_miss) : OrderedJson()},
+          {"could_miss", or_null(ratio.could_miss)},
           {"loss", loss_json(ratio)}};
 }
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <optional>
 #include <string>
 
 #include "judge/judged_run.hpp"
@@ -20,6 +21,11 @@ OrderedJson array_of(const Items& items, Convert convert) {
   OrderedJson array = OrderedJson::array();
   for (const auto& item : items) array.push_back(convert(item));
   return array;
+}
+
+template <typename Value>
+OrderedJson or_null(const std::optional<Value>& value) {
+  return value ? OrderedJson(*value) : OrderedJson();
 }
 
 OrderedJson interval_json(const Estimate& estimate);

@@ -40,8 +40,7 @@ OrderedJson run_json(const JudgedRun& run) {
           {"missing", run.missing},
           {"notes", run.notes},
           {"threshold_files", array_of(run.threshold_files(), std::mem_fn(&fs::path::native))},
-          {"calibrated_driver",
-           run.calibrated_driver ? OrderedJson(*run.calibrated_driver) : OrderedJson()},
+          {"calibrated_driver", or_null(run.calibrated_driver)},
           {"changes", array_of(run.changes, change_json)},
           {"drift", array_of(total_drifts(run), drift_json)},
           {"coverage", coverage_json(run.coverage)},
@@ -132,7 +131,7 @@ OrderedJson trend_json(const Trend& trend) {
 OrderedJson calibration_json(const MachineLife& life, const JudgedRun& run) {
   if (life.calibrated.empty()) return {};
   return {{"date", life.calibrated},
-          {"age_days", life.calibration_age ? OrderedJson(*life.calibration_age) : OrderedJson()},
+          {"age_days", or_null(life.calibration_age)},
           {"driver", run.calibrated_driver.value_or(unknown)},
           {"acceptances", coverage_json(run.coverage).at("consents")}};
 }

@@ -9,6 +9,7 @@
 #include "judge/series.hpp"
 #include "report/figures/panels.hpp"
 #include "report/labels.hpp"
+#include "support/dates.hpp"
 #include "support/formatting.hpp"
 #include "support/sizes.hpp"
 
@@ -157,7 +158,7 @@ Figure trend_figure(const Report& report, const Trend& trend) {
     Panel& panel = panels.emplace_back(Panel{title_of(row.key)});
     for (std::size_t period = 0; period < periods; ++period) {
       const Estimate& level = row.levels[period];
-      panel.ticks.push_back({place_of(period, periods), trend.dates[period].substr(0, 10)});
+      panel.ticks.push_back({place_of(period, periods), day_of(trend.dates[period])});
       if (level.samples > 0)
         panel.points.push_back({place_of(period, periods), level.value, level.span()});
     }
