@@ -121,7 +121,7 @@ Section machine_section(const Report& report) {
 }
 
 Section calibration_section(const Report& report) {
-  Table table{{"machine", "calibrated", ">days ago", "on driver", "accepted or waived"}};
+  Table table{{"machine", "calibrated", ">days ago", "on driver", "accepted"}};
   for (std::size_t index = 0; index < report.runs.size(); ++index) {
     const MachineLife& life = report.lives[index];
     if (life.calibrated.empty()) continue;
