@@ -87,7 +87,7 @@ class Bench:
         seconds: list[float] = []
         while len(seconds) < self.options.runs and sum(seconds) < self.options.seconds:
             gate = call(
-                *("ctest", "--test-dir", self.options.tree, "-L", "|".join(GROUPS)),
+                *("ctest", "--test-dir", self.options.tree, "-L", "unified-memory"),
                 *("--no-tests=error", "--output-on-failure"),
                 **settings,
             )
@@ -138,22 +138,20 @@ class Bench:
 
     def slowdown(self) -> None:
         program = self.options.slowdown
-        thresholds = self.calibration(program, ["slowdown"])
-        # One at a time, since confirming one loss would give the other more processes too.
         for arm, losses in (("copy", self.options.copy), ("kernel", self.options.kernel)):
+            thresholds = self.calibration(program, [f"longer-{arm}"])
             for loss in losses:
-                words = ("slowdown", "--thresholds", thresholds, "--patience", 0)
-                extra = {f"EXTRA_{arm.upper()}": loss}
+                words = (f"longer-{arm}", "--thresholds", thresholds, "--patience", 0)
                 verdicts = Counter(
-                    self.run(program, *words, **extra)[0]["verdict"] for _ in range(20)
+                    self.run(program, *words, EXTRA_WORK=loss)[0]["verdict"] for _ in range(20)
                 )
                 print(f"{arm} +{loss:.0%}: {dict(verdicts)}", flush=True)
 
     def patience(self) -> None:
         """The last loss of a copy must still be red after all the waiting."""
         program, copy = self.options.slowdown, self.options.copy[-1]
-        thresholds = self.calibration(program, ["slowdown"])
-        report, done = self.run(program, "slowdown", "--thresholds", thresholds, EXTRA_COPY=copy)
+        thresholds = self.calibration(program, ["longer-copy"])
+        report, done = self.run(program, "longer-copy", "--thresholds", thresholds, EXTRA_WORK=copy)
         note = report["ratios"][0]["note"]
         print(f"copy +{copy:.0%}: {report['verdict']} after {done.seconds:.0f} s; {note}")
 

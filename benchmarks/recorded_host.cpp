@@ -108,7 +108,7 @@ void RecordedHost::add_process(Attempt& attempt, std::size_t place, const Judge&
   const std::size_t process = attempt.processes.size();
   attempt.processes.push_back(recorded.processes.front());
   for (const bool extra : {false, true}) {
-    if (extra && process == 0 && !judge.wants_more_rounds(attempt)) break;
+    if (extra && process == 0 && judge.arms_for_next_round(attempt).empty()) break;
     for (Sample sample : recorded.samples) {
       if ((sample.round >= least_samples) != extra) continue;
       sample.process = process;

@@ -2,7 +2,7 @@
 """Measures how far `umgate run --against` can be trusted on this GPU, and what it costs.
 
 It runs only the transfer and addressing groups, uses no managed memory, and prints a Markdown
-table.
+table. docs/accuracy.md gives the method.
 """
 
 import argparse
@@ -10,31 +10,52 @@ import json
 import os
 import shlex
 import subprocess
-import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 GROUPS = ("transfer", "addressing")
 
-# The extra work, and the tolerance at which it is looked for. The first is the default.
-LOSSES = ((0.03, 0.02), (0.02, 0.01), (0.01, 0.005))
+# The tolerance at which each share of extra work is looked for. The first is the default.
+TOLERANCES = {0.03: 0.02, 0.02: 0.01, 0.01: 0.005}
 
 
 @dataclass
 class Trial:
     verdict: str
-    failed: list[str]
+    unpassed: list[str]
     seconds: float
-    simulated: bool
 
 
-def run(program: Path, *words: object, **variables: object) -> Trial:
-    environment = os.environ | {name: str(value) for name, value in variables.items()}
-    with tempfile.TemporaryDirectory() as results:
-        options = ("--managed-limit", 0, "--format", "json", "--results", results)
+def print_row(title: str, trials: list[Trial], remark: str = "") -> None:
+    verdicts = Counter(trial.verdict for trial in trials)
+    unpassed = Counter(name for trial in trials for name in trial.unpassed)
+    seconds = [trial.seconds for trial in trials]
+    cells = (
+        title,
+        *(verdicts[name] for name in ("pass", "inconclusive", "fail")),
+        f"{median(seconds):.1f}, {max(seconds):.1f}",
+        ", ".join(f"{name} ({count})" for name, count in unpassed.most_common()),
+        remark,
+    )
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.umgate: Path = options.umgate.resolve()
+        self.folder: Path = options.output.resolve()
+        self.simulated = False
+
+    def run(
+        self, part: str, program: Path, *words: object, **variables: object
+    ) -> tuple[Any, float]:
+        environment = os.environ | {name: str(value) for name, value in variables.items()}
+        options = ("--managed-limit", 0, "--format", "json", "--results", self.folder / part)
         start = time.perf_counter()
         done = subprocess.run(
             [str(word) for word in (program, "run", *words, *options)],
@@ -43,69 +64,87 @@ def run(program: Path, *words: object, **variables: object) -> Trial:
             check=False,
         )
         seconds = time.perf_counter() - start
-    if done.returncode not in (0, 1, 4):
-        raise SystemExit(f"{program} could not measure, and exited with {done.returncode}")
-    report = json.loads(done.stdout)
-    failed = [row["id"] for row in report["ratios"] if row["verdict"] == "fail"]
-    return Trial(report["verdict"], failed, seconds, report["simulated"])
+        if done.returncode not in (0, 1, 4):
+            raise SystemExit(f"{program} could not measure, and exited with {done.returncode}")
+        report = json.loads(done.stdout)
+        self.simulated |= report["simulated"]
+        return report, seconds
 
+    def trial(self, part: str, *words: object) -> Trial:
+        report, seconds = self.run(part, self.umgate, *words)
+        unpassed = [
+            f"{row['id']} {row['verdict']}"
+            for row in report["ratios"]
+            if row["verdict"] in ("fail", "inconclusive", "improved")
+        ]
+        return Trial(report["verdict"], unpassed, seconds)
 
-def wrapper(path: Path, program: Path, *variables: str) -> Path:
-    command = shlex.join(["env", *variables, str(program.resolve())])
-    path.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-    path.chmod(0o755)
-    return path
+    def wrapper(self, program: Path, variable: str) -> Path:
+        path = self.folder / "other-side"
+        path.write_text(f'#!/bin/sh\nexec {shlex.join(["env", variable, str(program)])} "$@"\n')
+        path.chmod(0o755)
+        return path
 
+    def unchanged(self) -> None:
+        plain: list[Trial] = []
+        paired: list[Trial] = []
+        end = time.perf_counter() + self.options.seconds
+        while len(paired) < self.options.runs and time.perf_counter() < end:
+            plain.append(self.trial("plain", *GROUPS))
+            paired.append(self.trial("unchanged", *GROUPS, "--against", self.umgate))
+        cost = median(t.seconds for t in paired) / median(t.seconds for t in plain)
+        print_row("A plain run", plain)
+        print_row("Against itself", paired, f"{cost:.1f} times a plain run")
 
-def print_row(title: str, trials: list[Trial], remark: str = "") -> None:
-    verdicts = Counter(trial.verdict for trial in trials)
-    failed = Counter(name for trial in trials for name in trial.failed)
-    seconds = [trial.seconds for trial in trials]
-    cells = (
-        title + " (SIMULATED)" * trials[0].simulated,
-        *(verdicts[name] for name in ("pass", "inconclusive", "fail")),
-        f"{median(seconds):.1f}, {max(seconds):.1f}",
-        ", ".join(f"{name} ({count})" for name, count in failed.most_common()),
-        remark,
-    )
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    def slowdown(self) -> None:
+        """Each trial is one size of a sweep, so the trials share the cost of starting CUDA."""
+        program = self.umgate.with_name("umgate-slowdown")
+        usual = self.wrapper(program, "EXTRA_WORK=0")
+        sizes = ",".join(f"{64 + trial}MiB" for trial in range(self.options.trials))
+        for loss in self.options.losses:
+            for work in ("kernel", "copy"):
+                words = (f"longer-{work}", "--against", usual, "--size", sizes)
+                tolerance = ("--tolerance", TOLERANCES[loss])
+                part = f"{work}-{loss}"
+                report, seconds = self.run(part, program, *words, *tolerance, EXTRA_WORK=loss)
+                trials = [
+                    Trial(row["verdict"], [], seconds / self.options.trials)
+                    for row in report["ratios"]
+                    if row["id"].endswith(f":longer-{work}")
+                ]
+                remark = f"tolerance {TOLERANCES[loss]:.1%}"
+                print_row(f"A {work} with {loss:.0%} more work", trials, remark)
 
-
-def measure(options: argparse.Namespace, scratch: Path) -> None:
-    umgate, slowdown = options.umgate.resolve(), options.slowdown.resolve()
-    print("| | Pass | Inconclusive | Red | Median and longest, in s | Red rows | |")
-    print("|---" * 7 + "|")
-    plain, paired = [], []
-    for _ in range(options.runs):
-        plain.append(run(umgate, *GROUPS))
-        paired.append(run(umgate, *GROUPS, "--against", umgate))
-    cost = median(t.seconds for t in paired) / median(t.seconds for t in plain)
-    print_row("A plain run", plain)
-    print_row("Against itself", paired, f"{cost:.1f} times a plain run")
-
-    usual = wrapper(scratch / "usual", slowdown, "EXTRA_COPY=0", "EXTRA_KERNEL=0")
-    for work in ("copy", "kernel"):
-        for loss, tolerance in LOSSES:
-            words = ("slowdown", "--against", usual, "--tolerance", tolerance)
-            extra = {f"EXTRA_{work.upper()}": loss}
-            trials = [run(slowdown, *words, **extra) for _ in range(options.trials)]
-            print_row(f"A {work} with {loss:.0%} more work", trials, f"tolerance {tolerance:.1%}")
-
-    if options.library:
-        other = wrapper(scratch / "other", umgate, f"LD_LIBRARY_PATH={options.library.resolve()}")
-        trials = [run(umgate, "pointer-kinds", "--against", other) for _ in range(options.trials)]
-        print_row(f"Pointer queries against {options.library.name}", trials)
+    def library(self) -> None:
+        folder = self.options.library.resolve()
+        search = ":".join(filter(None, (str(folder), os.environ.get("LD_LIBRARY_PATH"))))
+        other = self.wrapper(self.umgate, f"LD_LIBRARY_PATH={search}")
+        trial = self.trial("library", "pointer-kinds", "--against", other)
+        print_row(f"Pointer queries against {folder.name}", [trial])
 
 
 def main() -> None:
+    parts = ["library", "unchanged", "slowdown"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("umgate", type=Path)
-    parser.add_argument("slowdown", type=Path, help="the program umgate-slowdown")
+    parser.add_argument("umgate", type=Path, help="with umgate-slowdown beside it")
+    parser.add_argument("--output", type=Path, required=True, help="folder for all results")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--library", type=Path, help="a folder with another driver's libcuda.so.1")
     parser.add_argument("--runs", type=int, default=60, help="runs with nothing changed")
-    parser.add_argument("--trials", type=int, default=20, help="runs for each loss")
-    with tempfile.TemporaryDirectory() as scratch:
-        measure(parser.parse_args(), Path(scratch))
+    parser.add_argument("--seconds", type=float, default=3600, help="start no such run after this")
+    parser.add_argument("--losses", nargs="+", type=float, choices=TOLERANCES, default=TOLERANCES)
+    parser.add_argument("--trials", type=int, default=20, help="trials for each loss")
+    options = parser.parse_args()
+    if "library" in options.parts and not options.library:
+        parser.error("give --library FOLDER, or leave that out of --parts")
+    bench = Bench(options)
+    bench.folder.mkdir(parents=True, exist_ok=True)
+    print("| | Pass | Inconclusive | Red | Median and longest, in s | Other than a pass | |")
+    print("|---" * 7 + "|")
+    for part in options.parts:
+        getattr(bench, part)()
+    if bench.simulated:
+        print("\nSIMULATED: these times measure no GPU")
 
 
 if __name__ == "__main__":

@@ -27,10 +27,10 @@ int execute_measure(const MeasureOptions& options) {
   std::optional<Judge> judge;
   const auto undecided = [&](const Attempt& so_far) {
     // The other side's bounds are not judged, and it may not know the threshold files' format.
-    if (settings.guest) return false;
+    if (settings.guest) return Words();
     if (!judge)
       judge = options.calibrating ? uncalibrated_judge_from(options) : judge_from(options);
-    return judge->wants_more_rounds(so_far);
+    return judge->arms_for_next_round(so_far);
   };
   serve_parent(
       [&](const std::string& request) { return answer_request(request, session, undecided); });

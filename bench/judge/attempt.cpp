@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include <umgate/error.hpp>
 
@@ -12,9 +13,8 @@
 namespace umgate {
 namespace {
 
-// Fills in one arm of every process, and returns its fast tenths.
-std::vector<double> add_arm(const Attempt& attempt, JudgedArm Measurement::*which,
-                            std::vector<Measurement>& all) {
+void add_samples(const Attempt& attempt, JudgedArm Measurement::*which,
+                 std::vector<Measurement>& all) {
   const std::string name = attempt.scenario.name + ":" + (all.front().*which).name;
   for (const Sample& sample : attempt.samples) {
     if (sample.name != name) continue;
@@ -22,39 +22,45 @@ std::vector<double> add_arm(const Attempt& attempt, JudgedArm Measurement::*whic
     arm.samples.push_back(checked_seconds(sample, attempt.path));
     arm.bytes = sample.bytes;
   }
-  std::vector<double> levels;
-  for (Measurement& seen : all) {
-    JudgedArm& arm = seen.*which;
-    if (arm.samples.empty()) continue;
-    const double fast = levels.emplace_back(quantile_of(arm.samples, fast_share));
-    const auto stalls =
-        std::ranges::count_if(arm.samples, [&](double time) { return time > stall_factor * fast; });
-    arm.seconds = sequential_median(arm.samples);
-    arm.stalls = static_cast<double>(stalls) / static_cast<double>(arm.samples.size());
-  }
-  return levels;
 }
 
+// Sums up the arm's first rounds, and returns their fast tenth.
+double sum_up(JudgedArm& arm, std::size_t rounds) {
+  arm.samples.resize(rounds);
+  const double fast = quantile_of(arm.samples, fast_share);
+  const auto stalls =
+      std::ranges::count_if(arm.samples, [&](double time) { return time > stall_factor * fast; });
+  arm.seconds = sequential_median(arm.samples);
+  arm.stalls = static_cast<double>(stalls) / static_cast<double>(rounds);
+  return fast;
+}
+
+// Where two sides take turns, an arm that is decided drops out. A ratio then has only the rounds,
+// and the processes, that have both of its arms.
 std::vector<Measurement> processes_of(const Attempt& attempt, const JudgedRatio& ratio) {
   std::vector<Measurement> all(attempt.processes.size(), ratio);
-  const auto fast_tops = add_arm(attempt, &Measurement::numerator, all);
-  const auto fast_bottoms = add_arm(attempt, &Measurement::denominator, all);
+  add_samples(attempt, &Measurement::numerator, all);
+  add_samples(attempt, &Measurement::denominator, all);
   for (std::size_t index = 0; index < all.size(); ++index) {
     Measurement& seen = all[index];
     const auto& top = seen.numerator.samples;
     const auto& bottom = seen.denominator.samples;
-    if (top.empty() || top.size() != bottom.size()) {
+    const std::size_t rounds = std::min(top.size(), bottom.size());
+    if (attempt.against ? rounds == 0 && index == 0 : rounds == 0 || top.size() != bottom.size()) {
       throw InputError(fmt::format("{}: entries are missing: {} has {} and {} has {}",
                                    attempt.path.string(), seen.numerator.name, top.size(),
                                    seen.denominator.name, bottom.size()));
     }
+    if (rounds == 0) continue;
+    const double fast_top = sum_up(seen.numerator, rounds);
+    const double fast_bottom = sum_up(seen.denominator, rounds);
     std::ranges::transform(top, bottom, std::back_inserter(seen.rounds), std::divides());
     seen.estimate = sequential_median(seen.rounds);
-    seen.fast =
-        Level{fast_tops[index] / fast_bottoms[index], fast_tops[index], fast_bottoms[index]};
+    seen.fast = Level{fast_top / fast_bottom, fast_top, fast_bottom};
     seen.memory_latency = attempt.processes[index].memory_latency;
     seen.disturbances = attempt.processes[index].disturbances;
   }
+  std::erase_if(all, std::not_fn(&Measurement::measured));
   return all;
 }
 

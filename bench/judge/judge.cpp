@@ -120,6 +120,10 @@ std::string why_nothing_was_judged(const JudgedRun& judged) {
   return "no ratio has both times and a bound";
 }
 
+void add_arms(const JudgedRatio& ratio, std::vector<std::string>& arms) {
+  for (const bool numerator : {true, false}) add_once(arms, ratio.arm(numerator).name);
+}
+
 }  // namespace
 
 JudgedRun judge_run(const Run& run, const Catalog& scenarios, Bounds bounds, const Policy& policy) {
@@ -230,22 +234,38 @@ JudgedRun Judge::judge(const Inspection& inspection) const {
   return judged;
 }
 
-bool Judge::wants_more_rounds(const Attempt& so_far) const {
+std::vector<std::string> Judge::arms_for_next_round(const Attempt& so_far) const {
   const Bounds bounds = bounds_for(so_far.facts, so_far.simulated);
-  return std::ranges::any_of(judge_attempt(so_far, bounds, false).ratios, [&](auto& ratio) {
+  std::vector<std::string> arms;
+  for (const JudgedRatio& ratio : judge_attempt(so_far, bounds, false).ratios) {
     // What is held against the hardware's own rate anchors the chain, so stalls are sought there.
     const bool anchor = ratio.measured() && ratio.denominator.part == Part::constant &&
                         (ratio.margin || bounds.limits_only);
-    return (anchor && ratio.estimate.samples < rounds_that_show_stalls) ||
-           (ratio.verdict == Verdict::inconclusive && !ratio.loss);
-  });
+    if ((anchor && ratio.estimate.samples < rounds_that_show_stalls) ||
+        (ratio.verdict == Verdict::inconclusive && !ratio.loss)) {
+      add_arms(ratio, arms);
+    }
+  }
+  return arms;
+}
+
+std::vector<JudgedRatio> Judge::ratios_of(const Attempt& attempt) const {
+  const Bounds bounds =
+      for_taking_turns(bounds_for(attempt.facts, attempt.simulated), attempt.facts);
+  return judge_attempt(attempt, bounds, false).ratios;
+}
+
+std::vector<std::string> Judge::arms_for_next_pair(const Attempt& attempt) const {
+  std::vector<std::string> arms = undecided_arms(attempt);
+  for (const JudgedRatio& ratio : ratios_of(attempt)) {
+    if (ratio.remedy != Remedy::none) add_arms(ratio, arms);
+  }
+  return arms;
 }
 
 NextStep Judge::next_step(const Attempt& attempt) const {
   if (wants_another_pair(attempt)) return {NextStep::confirm};
-  const Bounds bounds =
-      for_taking_turns(bounds_for(attempt.facts, attempt.simulated), attempt.facts);
-  const auto ratios = judge_attempt(attempt, bounds, false).ratios;
+  const auto ratios = ratios_of(attempt);
   const auto open = std::ranges::max_element(ratios, {}, &JudgedRatio::remedy);
   if (open == ratios.end() || open->remedy == Remedy::none) return {};
   if (open->remedy == Remedy::confirm) return {NextStep::confirm};

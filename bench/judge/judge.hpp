@@ -64,8 +64,11 @@ class Judge {
   /// The verdict on the machine alone: a pass unless the inspection found it absent or broken.
   [[nodiscard]] JudgedRun judge(const Inspection& inspection) const;
 
-  /// Whether more rounds in the attempt's one process could still change its verdict.
-  [[nodiscard]] bool wants_more_rounds(const Attempt& so_far) const;
+  /// The arms of the ratios whose verdict more rounds in the attempt's one process could change.
+  [[nodiscard]] std::vector<std::string> arms_for_next_round(const Attempt& so_far) const;
+
+  /// The arms that a fresh pair of processes has to sample, since the others are decided.
+  [[nodiscard]] std::vector<std::string> arms_for_next_pair(const Attempt& attempt) const;
 
   [[nodiscard]] NextStep next_step(const Attempt& attempt) const;
 
@@ -86,6 +89,8 @@ class Judge {
   [[nodiscard]] const Catalog& scenarios() const { return scenarios_; }
 
  private:
+  [[nodiscard]] std::vector<JudgedRatio> ratios_of(const Attempt& attempt) const;
+
   Catalog scenarios_;
   Thresholds thresholds_;
   Policy policy_;

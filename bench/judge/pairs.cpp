@@ -24,7 +24,7 @@ namespace {
 constexpr std::size_t confirming_pairs = 7;
 // This many more leave the odds as good with one pair that disagrees.
 constexpr std::size_t pairs_per_exception = 4;
-constexpr std::size_t most_pairs = confirming_pairs + 2 * pairs_per_exception;
+constexpr std::size_t most_pairs = confirming_pairs + 4 * pairs_per_exception;
 
 // In standard deviations: how far the judged side's stalls may outnumber the baseline's in a pair.
 constexpr double stall_allowance = 2;
@@ -121,9 +121,20 @@ bool is_borne_out(const JudgedRatio& row, Verdict verdict, double tolerance, boo
   return span.high <= 1 + 2 * tolerance && (confirmed || unchanged);
 }
 
-// `pairs` holds each pair's quotients.
-void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& pairs,
-                PairedRow& paired) {
+// Whether more rounds in the newest pair, which cost far less than a fresh one, could tell more.
+bool wants_rounds(const JudgedRatio& row, const std::vector<double>& newest, double tolerance) {
+  const double stalls = excess_of_stalls(row, newest);
+  if (stalls > stall_allowance) return false;
+  // Even one stall is followed up, for as many rounds as show whether more are coming.
+  if (newest.size() < rounds_that_show_stalls ? excess_of_stalls(row, row.rounds) > 0 : stalls > 1)
+    return true;
+  const auto [low, high] = sequential_median(newest).span();
+  return row.verdict == Verdict::inconclusive && low <= 1 + tolerance && high >= 1 - tolerance &&
+         high - low > 2 * tolerance;
+}
+
+// `seen` has each pair that sampled the arm, with its quotients as the rounds.
+void decide_row(const Attempt& attempt, std::vector<Measurement> seen, PairedRow& paired) {
   JudgedRatio& row = paired.row;
   const OtherSide& side = attempt.against.value();
   const bool steady = pace_of(row, row.numerator.part).never_stalls;
@@ -132,22 +143,20 @@ void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& 
   const Bound bound{row.id, Limit{{std::nullopt, 1 + tolerance}, Basis::stated, baseline},
                     std::nullopt, attempt.size};
   std::vector<double> levels;
-  std::vector<Measurement> seen(pairs.size());
-  for (std::size_t index = 0; index < pairs.size(); ++index) {
-    seen[index].estimate.value = levels.emplace_back(median(pairs[index]));
-    seen[index].disturbances = attempt.processes[index].disturbances;
-    row.rounds.insert(row.rounds.end(), pairs[index].begin(), pairs[index].end());
+  for (Measurement& pair : seen) {
+    pair.estimate.value = levels.emplace_back(median(pair.rounds));
+    row.rounds.insert(row.rounds.end(), pair.rounds.begin(), pair.rounds.end());
   }
   auto standings = standings_of(row, seen, bound, {});
-  for (std::size_t index = 0; index < pairs.size(); ++index) {
-    if (excess_of_stalls(row, pairs[index]) <= stall_allowance) continue;
+  for (std::size_t index = 0; index < seen.size(); ++index) {
+    if (excess_of_stalls(row, seen[index].rounds) <= stall_allowance) continue;
     standings[index].kind =
         seen[index].disturbances.empty() ? Standing::lasting_miss : Standing::disturbed;
   }
   const Outcome outcome = outcome_of(standings, Evidence::runs);
 
   row.bound = bound;
-  row.pairs = pairs.size();
+  row.pairs = seen.size();
   row.estimate = estimate_over(levels, row.rounds);
   row.disturbances = seen[outcome.shown].disturbances;
   const double high = row.estimate.span().high;
@@ -162,14 +171,7 @@ void decide_row(const Attempt& attempt, const std::vector<std::vector<double>>& 
   if (row.verdict != Verdict::pass) {
     row.note = finding_text(row, baseline, excess_of_stalls(row, row.rounds) > stall_allowance);
   }
-
-  const Interval newest = sequential_median(pairs.back()).span();
-  const double stalls = excess_of_stalls(row, pairs.back());
-  // Even one stall is followed up, for as many rounds as show whether more are coming.
-  const double suspicious = pairs.back().size() < rounds_that_show_stalls ? 0 : 1;
-  paired.wants_rounds =
-      stalls <= stall_allowance &&
-      (stalls > suspicious || (newest.low <= 1 + tolerance && 1 + tolerance < newest.high));
+  paired.wants_rounds = wants_rounds(row, seen.back().rounds, tolerance);
 }
 
 // Its declared arms, and then those that only the other side has.
@@ -197,40 +199,54 @@ JudgedRatio begin_row(const Declaration& scenario, const ArmDeclaration& arm,
   return row;
 }
 
-std::vector<PairedRow> paired_rows(const Attempt& attempt, bool strict) {
-  std::vector<PairedRow> rows;
-  if (!attempt.against) return rows;
-  const OtherSide& side = *attempt.against;
-  const bool turned = judges_other_side(attempt);
-  for (const ArmDeclaration& arm : arms_of_both(attempt)) {
-    PairedRow paired{begin_row(attempt.scenario, arm, baseline_name(turned))};
-    JudgedRatio& row = paired.row;
-    const auto now =
-        samples_by_pair(attempt, turned ? side.samples : attempt.samples, row.id, row.numerator);
-    const auto was =
-        samples_by_pair(attempt, turned ? attempt.samples : side.samples, row.id, row.denominator);
-    const bool lost = row.numerator.samples.empty();
-    if (lost && row.denominator.samples.empty()) continue;
-    if (lost || row.denominator.samples.empty()) {
-      row.note = lost != turned ? "only the other side measured it"
-                                : "not compared: " + (side.absence.empty() ? "only this side has it"
-                                                                           : side.absence);
-      if (lost && strict) row.verdict = Verdict::fail;
-    } else {
-      std::vector<std::vector<double>> pairs(now.size());
-      for (std::size_t index = 0; index < pairs.size(); ++index) {
-        std::ranges::transform(now[index], was[index], std::back_inserter(pairs[index]),
-                               std::divides());
-        if (pairs[index].size() < least_samples) {
-          throw InputError(fmt::format("{}: entries are missing: pair {} has {} of {}",
-                                       attempt.path.string(), index + 1,
-                                       counted(pairs[index].size(), "round"), row.id));
-        }
-        pairs[index] = without_order_effect(std::move(pairs[index]));
-      }
-      decide_row(attempt, pairs, paired);
+// An arm that is decided sits out the later pairs.
+std::vector<Measurement> pairs_of(const Attempt& attempt, const std::string& id,
+                                  const std::vector<std::vector<double>>& now,
+                                  const std::vector<std::vector<double>>& was) {
+  std::vector<Measurement> pairs;
+  for (std::size_t index = 0; index < now.size(); ++index) {
+    if (index > 0 && now[index].empty() && was[index].empty()) continue;
+    Measurement& pair = pairs.emplace_back();
+    std::ranges::transform(now[index], was[index], std::back_inserter(pair.rounds), std::divides());
+    if (pair.rounds.size() < least_samples) {
+      throw InputError(fmt::format("{}: entries are missing: pair {} has {} of {}",
+                                   attempt.path.string(), index + 1,
+                                   counted(pair.rounds.size(), "round"), id));
     }
-    rows.push_back(std::move(paired));
+    pair.rounds = without_order_effect(std::move(pair.rounds));
+    pair.disturbances = attempt.processes[index].disturbances;
+  }
+  return pairs;
+}
+
+// It is not measured, and has no note, if neither side has the arm.
+PairedRow paired_row(const Attempt& attempt, const ArmDeclaration& arm, bool strict) {
+  const OtherSide& side = attempt.against.value();
+  const bool turned = judges_other_side(attempt);
+  PairedRow paired{begin_row(attempt.scenario, arm, baseline_name(turned))};
+  JudgedRatio& row = paired.row;
+  const auto now =
+      samples_by_pair(attempt, turned ? side.samples : attempt.samples, row.id, row.numerator);
+  const auto was =
+      samples_by_pair(attempt, turned ? attempt.samples : side.samples, row.id, row.denominator);
+  const bool lost = row.numerator.samples.empty();
+  if (lost != row.denominator.samples.empty()) {
+    row.note = lost != turned ? "only the other side measured it"
+                              : "not compared: " + (side.absence.empty() ? "only this side has it"
+                                                                         : side.absence);
+    if (lost && strict) row.verdict = Verdict::fail;
+  } else if (!lost) {
+    decide_row(attempt, pairs_of(attempt, row.id, now, was), paired);
+  }
+  return paired;
+}
+
+std::vector<JudgedRatio> paired_rows(const Attempt& attempt, bool strict) {
+  std::vector<JudgedRatio> rows;
+  if (!attempt.against) return rows;
+  for (const ArmDeclaration& arm : arms_of_both(attempt)) {
+    JudgedRatio row = paired_row(attempt, arm, strict).row;
+    if (row.measured() || !row.note.empty()) rows.push_back(std::move(row));
   }
   return rows;
 }
@@ -249,23 +265,32 @@ void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged
   }
   // Where the other side guards the arms, their ratios need no calibration to be sharp.
   for (JudgedRatio& ratio : judged.ratios) ratio.calibrated &= attempt.against->samples.empty();
-  for (PairedRow& paired : paired_rows(attempt, strict)) {
-    const Verdict verdict = combined(judged.verdict, paired.row.verdict);
+  for (JudgedRatio& row : paired_rows(attempt, strict)) {
+    const Verdict verdict = combined(judged.verdict, row.verdict);
     if (std::exchange(judged.verdict, verdict) != verdict) judged.reason.clear();
-    judged.ratios.push_back(std::move(paired.row));
+    judged.ratios.push_back(std::move(row));
   }
 }
 
-bool wants_more_turns(const Attempt& so_far) {
-  return std::ranges::any_of(paired_rows(so_far, false), &PairedRow::wants_rounds);
+bool wants_more_turns(const Attempt& so_far, const std::string& name) {
+  const auto& arms = so_far.scenario.arms;
+  const auto arm = std::ranges::find(arms, name, &ArmDeclaration::name);
+  return arm != arms.end() && arm->part != Part::constant &&
+         paired_row(so_far, *arm, false).wants_rounds;
+}
+
+std::vector<std::string> undecided_arms(const Attempt& attempt) {
+  std::vector<std::string> arms;
+  for (const JudgedRatio& row : paired_rows(attempt, false)) {
+    if (row.verdict == Verdict::inconclusive) arms.push_back(row.numerator.name);
+  }
+  return arms;
 }
 
 bool wants_another_pair(const Attempt& attempt) {
   if (attempt.status != Status::complete) return false;
   Verdict verdict = Verdict::not_measured;
-  for (const auto& paired : paired_rows(attempt, false)) {
-    verdict = combined(verdict, paired.row.verdict);
-  }
+  for (const auto& row : paired_rows(attempt, false)) verdict = combined(verdict, row.verdict);
   if (verdict != Verdict::inconclusive) return false;
   // A disturbed pair cannot show a miss, so more of them would hardly decide anything.
   const bool calm = attempt.processes.back().disturbances.empty();

@@ -4,6 +4,9 @@
 // processes take turns belongs to the processes, such as where their memory landed. So the unit of
 // evidence is a pair of processes, and its level is the median of its rounds' quotients.
 
+#include <string>
+#include <vector>
+
 #include "judge/judged_run.hpp"
 #include "model/result.hpp"
 
@@ -14,8 +17,11 @@ namespace umgate {
 /// has the newer driver library. Under `strict`, what only the baseline measured fails.
 void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged);
 
-/// Whether more rounds in the newest pair could decide a row.
-bool wants_more_turns(const Attempt& so_far);
+/// Whether more rounds in the newest pair could decide the arm of this name.
+bool wants_more_turns(const Attempt& so_far, const std::string& name);
+
+/// The arms whose rows neither pass nor fail.
+std::vector<std::string> undecided_arms(const Attempt& attempt);
 
 /// Whether a fresh pair could still change the attempt's verdict.
 bool wants_another_pair(const Attempt& attempt);

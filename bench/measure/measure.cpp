@@ -22,9 +22,6 @@
 namespace umgate {
 namespace {
 
-// After this many rounds the confidence interval narrows so slowly that a fresh process tells more.
-constexpr std::size_t most_rounds = 200;
-
 // A burst of other work on the host can cover all of a short process. A process that confirms a
 // miss therefore takes rounds until it has run for this many seconds or has this many rounds.
 constexpr double patient_time = 1;
@@ -76,7 +73,7 @@ void take_rounds(Sampler& sampler, Watch& watch, const Settings& settings,
       return false;
     }
     return (settings.patient && rounds < patient_rounds && elapsed < patient_time) ||
-           undecided(attempt);
+           !undecided(attempt).empty();
   };
   for (std::size_t round = 0; round < settings.least_rounds || worth_another(round); ++round) {
     for (Sample& sample : run_round(sampler, shuffler)) {
@@ -222,13 +219,13 @@ void Session::measure_on_gpu(const Declaration& scenario, const Undecided& undec
   }
   Sampler& sampler = stage->sampler;
   sampler.describe(attempt);
-  if (turn) turn("");
+  const std::string cpu = turn ? turn(SharedCpu::present()) : "";
   sampler.warm_up();
   if (scenario.arms.empty()) return;
   if (!timed) throw LeftOut(timing_is_limited);
   if (!settings_.hold) attempt.processes.back().disturbances.emplace_back("--no-hold was given");
   if (turn) {
-    take_turns(sampler, *watch, turn, undecided, attempt);
+    take_turns(sampler, *watch, turn, SharedCpu(cpu), undecided, attempt);
   } else if (!sampler.arms().empty()) {
     take_rounds(sampler, *watch, settings_, undecided, attempt);
   }

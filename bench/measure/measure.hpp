@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "measure/settings.hpp"
 #include "model/result.hpp"
@@ -13,8 +14,8 @@ namespace umgate {
 struct Gpu;
 struct Stage;
 
-/// Whether more rounds could still change the verdict on what has been measured so far.
-using Undecided = std::function<bool(const Attempt&)>;
+/// The arms for which more rounds could still change the verdict on what has been measured so far.
+using Undecided = std::function<std::vector<std::string>(const Attempt&)>;
 
 /// Ends a turn with a text, and returns the runner's next word. See turns.hpp.
 using Turn = std::function<std::string(const std::string& text)>;

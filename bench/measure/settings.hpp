@@ -10,6 +10,9 @@
 
 namespace umgate {
 
+/// After this many rounds the confidence interval narrows so slowly that a fresh process tells more.
+inline constexpr std::size_t most_rounds = 200;
+
 /// How to measure. Times are in seconds.
 struct Settings {
   std::string device = "0";

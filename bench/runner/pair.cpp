@@ -20,12 +20,11 @@
 namespace umgate {
 namespace {
 
-// What is still unsure after this many rounds belongs to the processes, so a fresh pair tells more.
-constexpr std::size_t most_paired_rounds = 100;
-
 bool is_skip(const Attempt& result) {
   return result.status == Status::skipped || result.status == Status::left_out;
 }
+
+bool has(const Words& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
 
 Words lines_of(const std::string& text) {
   Words lines;
@@ -80,7 +79,7 @@ bool Pair::measure(Attempt& attempt) {
   if (!gone.empty()) add_once(attempt.notes, "only the other side has " + join(gone));
 
   OtherSide& side = attempt.against.value();
-  if (std::ranges::count(program_->scenarios(), attempt.scenario.name) == 0) {
+  if (!has(program_->scenarios(), attempt.scenario.name)) {
     side.absence = "the other side has no such scenario";
   }
   if (attempt.scenario.arms.empty() || !side.absence.empty()) {
@@ -144,7 +143,9 @@ bool Pair::set_up(const Attempt& attempt) {
   other_.process->tell(own_.turn.value());
   if (!listen_to_both()) return false;
   for (Side* side : {&own_, &other_}) side->process.value().tell("set up");
-  return listen_to_both() && own_.ask("warm up") && other_.ask("warm up");
+  if (!listen_to_both()) return false;
+  const std::string cpu = own_.turn.value();
+  return own_.ask(cpu) && other_.ask(cpu);
 }
 
 // Returns false if a side stopped. The samples that are kept come with each side's result.
@@ -152,22 +153,29 @@ bool Pair::take_rounds(Attempt so_far) {
   const std::array<Words, 2> arms = {lines_of(own_.turn.value()), lines_of(other_.turn.value())};
   Words order = arms[0];
   for (const auto& arm : arms[1]) add_once(order, arm);
+  if (so_far.processes.size() >= options_->least_pairs) {
+    const Words open = judge_->arms_for_next_pair(so_far);
+    std::erase_if(order, [&](const std::string& arm) { return !has(open, arm); });
+  }
   so_far.processes.emplace_back();
-  const Settings& settings = options_->settings;
-  const double start = platform::now();
-  const auto worth_another = [&](std::size_t rounds) {
-    return rounds < most_paired_rounds && platform::now() - start < settings.max_time &&
-           (own_.turn == wants_rounds || wants_more_turns(so_far));
-  };
   // An arm's sides go first in alternate rounds, so that the judge can take out what that does.
   std::map<std::string, std::size_t> first;
   for (const auto& arm : order) first[arm] = shuffler_() % 2;
-  for (std::size_t round = 0; round < settings.least_rounds || worth_another(round); ++round) {
+  const Settings& settings = options_->settings;
+  const double start = platform::now();
+  for (std::size_t rounds = 1; rounds == 1 || !order.empty(); ++rounds) {
     std::shuffle(order.begin(), order.end(), shuffler_);
     for (const auto& arm : order) {
-      if (!sample_both(arm, (first[arm] + round) % 2, arms, so_far)) return false;
+      if (!sample_both(arm, (first[arm] + rounds) % 2, arms, so_far)) return false;
     }
     if (!own_.ask(next_round) || !other_.ask(next_round)) return false;
+    if (rounds < settings.least_rounds) continue;
+    if (rounds >= most_rounds || platform::now() - start >= settings.max_time) break;
+    // A noisy arm needs many times the rounds of a steady one, so each stops by itself.
+    const Words for_limits = lines_of(own_.turn.value());
+    std::erase_if(order, [&](const std::string& arm) {
+      return !has(for_limits, arm) && !wants_more_turns(so_far, arm);
+    });
   }
   return true;
 }
@@ -175,7 +183,7 @@ bool Pair::take_rounds(Attempt so_far) {
 bool Pair::sample_both(const std::string& arm, std::size_t first, const std::array<Words, 2>& arms,
                        Attempt& so_far) {
   for (const std::size_t index : {first, 1 - first}) {
-    if (std::ranges::count(arms.at(index), arm) == 0) continue;
+    if (!has(arms.at(index), arm)) continue;
     Side& side = index == 0 ? own_ : other_;
     const auto seconds = side.ask(arm) ? side.number() : std::nullopt;
     if (!seconds) return false;

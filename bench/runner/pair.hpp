@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 
+#include "judge/judge.hpp"
 #include "runner/measuring_process.hpp"
 #include "runner/other_program.hpp"
 
@@ -14,9 +15,9 @@ namespace umgate {
 /// can, and otherwise run one after the other. Either way they count as one process of an attempt.
 class Pair : public Measurer {
  public:
-  /// `options` and `program` must outlive the pair.
-  Pair(const RunOptions& options, const OtherProgram& program)
-      : options_(&options), program_(&program) {}
+  /// The arguments must outlive the pair.
+  Pair(const RunOptions& options, const Judge& judge, const OtherProgram& program)
+      : options_(&options), judge_(&judge), program_(&program) {}
 
   bool measure(Attempt& attempt) override;
   ChildEnd finish(OwnResult& last) override;
@@ -44,6 +45,7 @@ class Pair : public Measurer {
   void add_other(Attempt& attempt, Attempt other) const;
 
   const RunOptions* options_;
+  const Judge* judge_;
   const OtherProgram* program_;
   std::mt19937 shuffler_{std::random_device{}()};
   Side own_;

@@ -84,12 +84,12 @@ class Runner::RunInProgress {
       if (foreseen_skip(attempt.scenario, options_->settings, {})) {
         left_out.push_back(&attempt);
       } else {
-        untried_.push_back(&attempt);
+        queued_.push_back(&attempt);
       }
     }
-    while (!untried_.empty()) {
-      if (settle_without_process(*untried_.front())) {
-        untried_.pop_front();
+    while (!queued_.empty()) {
+      if (settle_without_process(*queued_.front())) {
+        queued_.pop_front();
       } else {
         measure_in_one_process();
       }
@@ -129,19 +129,20 @@ class Runner::RunInProgress {
     const double start = platform::now();
     std::vector<Attempt*> measured;
     while (true) {
-      Attempt& attempt = *measured.emplace_back(untried_.front());
-      untried_.pop_front();
+      Attempt& attempt = *measured.emplace_back(queued_.front());
+      queued_.pop_front();
       show(attempt);
       const bool fit = recording_refusal(attempt, [&] { return process->measure(attempt); });
       learn_from(attempt);
       if (!fit || !may_share_process(attempt.scenario)) break;
-      while (!untried_.empty() && settle_without_process(*untried_.front())) untried_.pop_front();
-      if (untried_.empty() || !may_share_process(untried_.front()->scenario) ||
+      while (!queued_.empty() && settle_without_process(*queued_.front())) queued_.pop_front();
+      if (queued_.empty() || !may_share_process(queued_.front()->scenario) ||
+          std::ranges::count(measured, queued_.front()) > 0 ||
           platform::now() - start >= longest_share) {
         break;
       }
       attempt.processes.back().end = "went on to another scenario";
-      conclude_first_process(attempt);
+      conclude_process(attempt);
     }
     Attempt& last = *measured.back();
     const bool had_measured = last.status == Status::complete;
@@ -149,7 +150,7 @@ class Runner::RunInProgress {
     if (had_measured && last.status == Status::error && measured.size() > 1) {
       find_cause_of_bad_exit(measured);
     } else {
-      conclude_first_process(last);
+      conclude_process(last);
     }
   }
 
@@ -161,6 +162,7 @@ class Runner::RunInProgress {
     bool found = false;
     for (Attempt* attempt : measured) {
       std::erase(unsettled_, attempt);
+      std::erase(queued_, attempt);
       attempt->processes.clear();
       attempt->samples.clear();
       if (attempt->against) attempt->against->samples.clear();
@@ -173,12 +175,16 @@ class Runner::RunInProgress {
           "{}. It had measured the scenarios from {} on, and none of them does that alone", reason,
           measured.front()->scenario.name);
     }
-    for (Attempt* attempt : measured) conclude_first_process(*attempt);
+    for (Attempt* attempt : measured) conclude_process(*attempt);
   }
 
-  void conclude_first_process(Attempt& attempt) {
-    if (next_step(attempt).kind == NextStep::done) {
+  // Starting a pair costs more than sampling its undecided arms, so scenarios share later ones too.
+  void conclude_process(Attempt& attempt) {
+    const NextStep step = next_step(attempt);
+    if (step.kind == NextStep::done) {
       record(attempt);
+    } else if (step.kind == NextStep::confirm && attempt.against) {
+      queued_.push_back(&attempt);
     } else {
       unsettled_.push_back(&attempt);
     }
@@ -233,8 +239,8 @@ class Runner::RunInProgress {
       words.insert(words.end(), runner_->child_words_.begin(), runner_->child_words_.end());
       return std::make_unique<MeasuringProcess>(own_command(std::move(words)), options_->timeout);
     }
-    if (!other_) recording_refusal(*untried_.front(), [&] { other_.emplace(*options_); });
-    return std::make_unique<Pair>(*options_, other_.value());
+    if (!other_) recording_refusal(*queued_.front(), [&] { other_.emplace(*options_); });
+    return std::make_unique<Pair>(*options_, *runner_->judge_, other_.value());
   }
 
   void finish(Measurer& process, Attempt& last) {
@@ -273,7 +279,7 @@ class Runner::RunInProgress {
   // What is known of the machine so far. Its facts are empty until a process has read them.
   Inspection machine_;
   std::optional<OtherProgram> other_;
-  std::deque<Attempt*> untried_;
+  std::deque<Attempt*> queued_;
   std::vector<Attempt*> unsettled_;
 };
 

@@ -95,6 +95,31 @@ def test_a_loss_that_both_arms_share_is_red_in_every_format(box: Sandbox) -> Non
     assert (accepted.code, (box.folder / "c.toml").exists()) == (2, False), accepted.text
 
 
+def test_later_pairs_sample_only_what_is_undecided_and_serve_several_scenarios(
+    box: Sandbox,
+) -> None:
+    program = other(box, "echo $1 >>commands")
+    run = against(box, program, "pageable", "async-copy", sim_fault="slow-staging:1.5")
+    assert (run.code, run.ratio("pageable:pageable-in")["verdict"]) == (1, "fail"), run.text
+    entries = json.loads((box.latest / "pageable.json").read_text())["benchmarks"]
+    later = {entry["name"].split(":")[-1] for entry in entries if entry["process"] > 0}
+    assert later == {"pageable-in", "pageable-out"}
+    assert [len(stored(box, name)["processes"]) for name in ("pageable", "async-copy")] == [7, 7]
+    # The first of these only finds out whether the other side can take turns.
+    assert (box.folder / "commands").read_text().split().count("measure") == 1 + 7
+    assert box.umgate("check", box.latest, "--rejudge").code == 1
+
+
+def test_a_broken_limit_is_confirmed_though_its_arms_pass(box: Sandbox) -> None:
+    limit = '"pageable-in/pinned-in" = { max = 0.01 }'
+    limits = box.write("limits.toml", f'format = 1\nsize = "64KiB"\n[ratios]\n{limit}\n')
+    run = against(box, other(box), "pageable", thresholds=limits)
+    assert (run.code, run.ratio("pageable:pageable-in")["verdict"]) == (1, "pass"), run.text
+    entries = json.loads((box.latest / "pageable.json").read_text())["benchmarks"]
+    later = {entry["name"].split(":")[-1] for entry in entries if entry["process"] > 0}
+    assert later == {"pageable-in", "pinned-in"}
+
+
 def test_options_set_how_sharp_it_is(box: Sandbox) -> None:
     program = other(box)
     loose = against(box, program, "link", "--tolerance", "20%", sim_fault="slow-link:1.04", pairs=2)

@@ -114,7 +114,7 @@ TEST(Pairs, GoingSecondIsNeitherALossNorHidesOne) {
     Attempt attempt = paired_attempt();
     for (int pair = 0; pair < 7; ++pair) add_pair(attempt, quotient, 11);
     EXPECT_EQ(paired_verdict(attempt), verdict);
-    EXPECT_FALSE(wants_more_turns(attempt));
+    EXPECT_FALSE(wants_more_turns(attempt, "arm"));
   }
 }
 
@@ -122,18 +122,44 @@ TEST(Pairs, StallsThatTheMedianHidesFail) {
   const auto quotient = [](std::size_t round) { return round % 7 == 3 ? 6.5 : 1; };
   Attempt brief = paired_attempt();
   add_pair(brief, quotient, 20);
-  EXPECT_TRUE(wants_more_turns(brief));
+  EXPECT_TRUE(wants_more_turns(brief, "arm"));
   for (const std::size_t rounds : {10, 50}) {
     Attempt once = paired_attempt();
     add_pair(
         once, [](std::size_t round) { return round == 3 ? 3 : 1; }, rounds);
-    EXPECT_EQ(wants_more_turns(once), rounds == 10);
+    EXPECT_EQ(wants_more_turns(once, "arm"), rounds == 10);
   }
   Attempt attempt = paired_attempt();
   do {
     add_pair(attempt, quotient, 40);
   } while (wants_another_pair(attempt));
   EXPECT_EQ(paired_verdict(attempt), Verdict::fail);
+}
+
+TEST(Pairs, RoundsGoOnOnlyWhileTheyCouldDecideTheArm) {
+  const auto wants_more = [](double level, double noise) {
+    Attempt attempt = paired_attempt();
+    add_pair(attempt, [&](std::size_t round) { return level + (round % 4 < 2 ? noise : -noise); },
+             12);
+    return wants_more_turns(attempt, "arm");
+  };
+  EXPECT_TRUE(wants_more(1, 0.1));
+  EXPECT_TRUE(wants_more(0.95, 0.1));
+  // It passes, only a fresh pair can tell, and it is plainly slower or faster in this pair.
+  EXPECT_FALSE(wants_more(1, 0.03));
+  EXPECT_FALSE(wants_more(1.015, 0.01));
+  EXPECT_FALSE(wants_more(1.2, 0.1));
+  EXPECT_FALSE(wants_more(0.8, 0.1));
+}
+
+TEST(Pairs, AnArmThatSitsOutKeepsItsVerdict) {
+  Attempt attempt = at_levels({1});
+  attempt.processes.push_back({"exit 0", {"thermal slowdown"}});
+  const JudgedRatio row = with_rows(attempt).ratios.at(0);
+  EXPECT_EQ(row.verdict, Verdict::pass);
+  EXPECT_EQ(row.pairs, 1U);
+  EXPECT_TRUE(undecided_arms(attempt).empty());
+  EXPECT_EQ(undecided_arms(at_levels({1.5}, attempt)), std::vector<std::string>{"arm"});
 }
 
 TEST(Pairs, ARowSaysWhatItCouldMiss) {
