@@ -90,7 +90,9 @@ class Bench:
         paired: list[Trial] = []
         end = time.perf_counter() + self.options.seconds
         while len(paired) < self.options.runs and time.perf_counter() < end:
-            plain.append(self.trial("plain", *GROUPS))
+            # A few are enough to tell what a plain run costs.
+            if len(plain) < 3:
+                plain.append(self.trial("plain", *GROUPS))
             paired.append(self.trial("unchanged", *GROUPS, "--against", self.umgate))
         cost = median(t.seconds for t in paired) / median(t.seconds for t in plain)
         print_row("A plain run", plain)

@@ -213,6 +213,8 @@ struct JudgedRun {
   /// Of the calibration that applied: its driver, and how the environment differs now.
   std::optional<std::string> calibrated_driver;
   std::vector<FactChange> changes;
+  /// Whether --keep-sides had this side judged, though the other has the newer driver library.
+  bool kept_sides = false;
   /// Set where all of the above is what the run got when it was made, by the bounds that it kept.
   /// This is then its verdict by today's threshold files and options.
   std::optional<Verdict> verdict_today;

@@ -232,8 +232,8 @@ PairedRow paired_row(const Attempt& attempt, const ArmDeclaration& arm, bool str
   const bool lost = row.numerator.samples.empty();
   if (lost != row.denominator.samples.empty()) {
     row.note = lost != turned ? "only the other side measured it"
-                              : "not compared: " + (side.absence.empty() ? "only this side has it"
-                                                                         : side.absence);
+                              : "not compared: " +
+                                    (side.absence.empty() ? "only this side has it" : side.absence);
     if (lost && strict) row.verdict = Verdict::fail;
   } else if (!lost) {
     decide_row(attempt, pairs_of(attempt, row.id, now, was), paired);
@@ -312,6 +312,7 @@ void note_other_side(const Run& run, bool whole_run, JudgedRun& judged) {
     if (attempt.against) merge(other, attempt.against->facts);
   }
   const bool turned = std::ranges::any_of(run.attempts, judges_other_side);
+  judged.kept_sides = !turned && has_newer_library(other, judged.facts);
   const Facts& before = turned ? judged.facts : other;
   const Facts& after = turned ? other : judged.facts;
   if (turned) {

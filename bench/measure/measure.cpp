@@ -253,9 +253,11 @@ Inspection Session::inspect() {
 }
 
 // Pages that migrate and access between GPUs leave state in the driver, and a user's own scenario
-// may leave anything. Those get a process each, as they do under CTest.
+// may leave anything. How the driver carries out copies depends on that state: a graph of them took
+// a third longer after other scenarios. All those get a process each, as they do under CTest.
 bool may_share_process(const Declaration& scenario) {
   return (scenario.group == "transfer" || scenario.group == "addressing") &&
+         std::ranges::count(scenario.arms, Part::copying, &ArmDeclaration::part) == 0 &&
          std::ranges::all_of(scenario.needs, [](Need need) { return need == Need::copy_engine; });
 }
 

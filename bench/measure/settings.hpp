@@ -10,7 +10,8 @@
 
 namespace umgate {
 
-/// After this many rounds the confidence interval narrows so slowly that a fresh process tells more.
+/// After this many rounds the confidence interval narrows so slowly that a fresh process tells
+/// more.
 inline constexpr std::size_t most_rounds = 200;
 
 /// How to measure. Times are in seconds.

@@ -32,9 +32,8 @@ void take_turns(Sampler& sampler, Watch& watch, const Turn& turn, const SharedCp
   for (std::string word = next_word(); word != last_turn; word = next_word()) {
     if (word == next_round) {
       watch.glance();
-      text = ++round < least_samples
-                 ? ""
-                 : join(undecided(with_ratios_among(attempt, sampled)), "\n");
+      text =
+          ++round < least_samples ? "" : join(undecided(with_ratios_among(attempt, sampled)), "\n");
       sampled.clear();
     } else {
       Sample& sample = attempt.samples.emplace_back(take_sample(sampler, sampler.arm_named(word)));

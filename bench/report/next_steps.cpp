@@ -87,6 +87,7 @@ std::vector<std::string> rerun_command(const JudgedRun& run, const std::string& 
   if (run.facts.contains(fact::against)) {
     command.push_back("--against " + shell_word(run.facts.at(fact::against)));
   }
+  if (run.kept_sides) command.emplace_back("--keep-sides");
   return command;
 }
 

@@ -58,7 +58,9 @@ std::vector<std::string> about_run(const JudgedRun& run, bool with_attributes) {
   return lines;
 }
 
-Table paired_table(const JudgedRun& run) {
+}  // namespace
+
+Section paired_section(const JudgedRun& run) {
   Table table{{"arm", ">change", ">margin", ">could miss", ">pairs", ">time", ">baseline"}};
   for (const auto& scenario : run.scenarios) {
     for (const auto& row : scenario.ratios) {
@@ -71,10 +73,8 @@ Table paired_table(const JudgedRun& run) {
            row.verdict});
     }
   }
-  return table;
+  return {"Side by side", {}, std::move(table)};
 }
-
-}  // namespace
 
 Table ratio_table(const JudgedRun& run, const View& view) {
   Table table{{"scenario", "ratio", ">value", "bounds", "basis", ">numerator", ">GB/s"}};
@@ -109,9 +109,7 @@ Document document_of(const JudgedRun& run, const View& view) {
     document.tally += "; --verbose has the table";
   } else {
     document.details.push_back({"Ratios", {}, ratio_table(run, view)});
-    if (Table table = paired_table(run); !table.rows.empty()) {
-      document.details.push_back({"Side by side", {}, std::move(table)});
-    }
+    document.details.push_back(paired_section(run));
   }
   if (view.verbose) {
     auto evidence = full_problems(run);

@@ -33,6 +33,9 @@ Section change_section(std::vector<FactChange> changes);
 /// Each measured ratio with its bound, and each check of data that passed.
 Table ratio_table(const JudgedRun& run, const View& view);
 
+/// Each arm beside itself on the other side of --against. It is empty for any other run.
+Section paired_section(const JudgedRun& run);
+
 /// Each ratio before and after. With `verbose`, each is followed by its two arms.
 Table compared_ratio_table(const Comparison& comparison, const View& view);
 

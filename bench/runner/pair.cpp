@@ -24,7 +24,9 @@ bool is_skip(const Attempt& result) {
   return result.status == Status::skipped || result.status == Status::left_out;
 }
 
-bool has(const Words& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
+bool has(const Words& words, const std::string& word) {
+  return std::ranges::count(words, word) > 0;
+}
 
 Words lines_of(const std::string& text) {
   Words lines;

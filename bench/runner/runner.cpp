@@ -123,24 +123,25 @@ class Runner::RunInProgress {
     return true;
   }
 
-  // Measures the next attempt, and those after it for as long as they may share its process.
+  // Measures the next attempt, and then all that may share its process.
   void measure_in_one_process() {
     const auto process = start_process({});
     const double start = platform::now();
     std::vector<Attempt*> measured;
-    while (true) {
-      Attempt& attempt = *measured.emplace_back(queued_.front());
-      queued_.pop_front();
+    const auto may_follow = [&](Attempt* attempt) {
+      return may_share_process(attempt->scenario) && std::ranges::count(measured, attempt) == 0;
+    };
+    for (Attempt* next = queued_.front();;) {
+      Attempt& attempt = *measured.emplace_back(next);
+      std::erase(queued_, next);
       show(attempt);
       const bool fit = recording_refusal(attempt, [&] { return process->measure(attempt); });
       learn_from(attempt);
       if (!fit || !may_share_process(attempt.scenario)) break;
-      while (!queued_.empty() && settle_without_process(*queued_.front())) queued_.pop_front();
-      if (queued_.empty() || !may_share_process(queued_.front()->scenario) ||
-          std::ranges::count(measured, queued_.front()) > 0 ||
-          platform::now() - start >= longest_share) {
-        break;
-      }
+      std::erase_if(queued_, [&](Attempt* queued) { return settle_without_process(*queued); });
+      const auto follower = std::ranges::find_if(queued_, may_follow);
+      if (follower == queued_.end() || platform::now() - start >= longest_share) break;
+      next = *follower;
       attempt.processes.back().end = "went on to another scenario";
       conclude_process(attempt);
     }

@@ -200,7 +200,7 @@ const Registration memory_pool_scenario =
         .ratio("host-pool-warm/pool-warm", {Part::allocation, Part::allocation}, host_margin)
         // It pins, which varies twofold on an unchanged virtual machine.
         .ratio("host-pool-released/device-malloc", {Part::allocation, Part::allocation},
-               Margin{1.5});
+               limits_only);
 
 }  // namespace
 }  // namespace umgate

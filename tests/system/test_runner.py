@@ -26,11 +26,11 @@ def waited(box: Sandbox, scenario: str) -> float:
 
 
 def test_only_scenarios_that_leave_no_state_share_a_process(box: Sandbox) -> None:
-    run = box.sim("run", "resident", "prefetched", "link", "pageable", "host-flags", **QUICK)
+    alone, together = ("resident", "prefetched", "copies"), ("link", "pageable", "host-flags")
+    run = box.sim("run", *alone, *together, **QUICK)
     assert (run.code, "another process" in run.text) == (0, False)
-    assert ends(box, "resident") == ends(box, "prefetched") == ["exit 0"]
-    copies = sorted(ends(box, name) for name in ("link", "pageable", "host-flags"))
-    assert copies == [["exit 0"], [SHARED], [SHARED]]
+    assert [ends(box, name) for name in alone] == [["exit 0"]] * 3
+    assert sorted(ends(box, name) for name in together) == [["exit 0"], [SHARED], [SHARED]]
 
 
 @pytest.mark.parametrize("fault", ["hang", "sticky-error", "crash-at-exit"])

@@ -58,6 +58,7 @@ RED = [
 RED_AT_ANY_SIZE = [
     ("pointer-kinds", "h100", "slow-pointer-query:20", "pageable-attribute/device-attribute"),
     ("memory-pool", "t4", "pool-uncached", "host-pool-warm/pool-warm"),
+    ("memory-pool", "t4", "slow-pinning:200", "host-pool-released/device-malloc"),
     ("copies", "h100", "slow-wake:30", "pieces-in/pinned-in"),
     (
         "copies",
@@ -92,7 +93,6 @@ CALIBRATED = [
     ("oversubscription", "t4", "slow-fault:1.3", "sweep-evicting/sweep-fitting"),
     ("latency", "t4", "slow-wake:2", "small-in/chase-device small-out/chase-device"),
     ("memory-pool", "t4", "slow-pool-growth:1.3", "pool-released/device-malloc"),
-    ("memory-pool", "t4", "slow-pinning:3", "host-pool-released/device-malloc"),
     ("peer-access", "dual-gpu", "slow-peer:1.3", "peer-copy/staged-copy chase-peer/chase-local"),
     ("peer-migration", "dual-gpu", "advice-ignored", "both-migrating/both-duplicated"),
 ]

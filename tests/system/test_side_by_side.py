@@ -216,12 +216,16 @@ def test_a_bug_page_has_the_versions_of_both_sides(box: Sandbox) -> None:
     against(box, other(box, NEWER, "slow-pointer-query:2"), "pointer-kinds")
     page = box.umgate("report", box.latest, "--format", "bug").out
     assert "| driver.library | 580.173.02 | 595.58.03 |" in page
+    # An arm that held is the reader's control.
+    assert "| pointer-kinds:device-query |" in page
+    assert "LD\\_LIBRARY\\_PATH" in page
 
 
 def test_keep_sides_judges_the_older_library(box: Sandbox) -> None:
     words = ("pointer-kinds", "--keep-sides")
     assert against(box, other(box, NEWER), *words, sim_fault="slow-pointer-query:2").code == 1
-    assert box.umgate("check", box.latest, "--rejudge").code == 1
+    again = box.umgate("check", box.latest, "--rejudge")
+    assert (again.code, "--keep-sides" in again.out) == (1, True)
     assert against(box, other(box, NEWER, "slow-pointer-query:2"), *words).code == 0
 
 

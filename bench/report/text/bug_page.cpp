@@ -70,6 +70,11 @@ Section reproduction(const JudgedRun& run, std::vector<Suspect> suspects,
     section.items.push_back({"The driver was " + driver +
                              ", which is not that module's own library. To load such a library, "
                              "put its folder first on LD_LIBRARY_PATH."});
+  } else if (!section.empty() && run.facts.contains(fact::against) &&
+             std::ranges::count(run.changes, fact::library, &FactChange::key) > 0) {
+    section.items.push_back(
+        {"The program after --against is a script that runs umgate with the "
+         "other driver library's folder first on LD_LIBRARY_PATH."});
   }
   return section;
 }
@@ -129,6 +134,7 @@ Document run_bug(const JudgedRun& run, const View& view) {
   }
   document.details = {reproduction(run, std::move(suspects), problems, view),
                       environment_section(before, after),
+                      paired_section(run),
                       {"Ratios", {}, ratio_table(run, view)},
                       terms_section(run.coverage, view),
                       list_section("Notes", notes_of(run, view))};
