@@ -117,8 +117,10 @@ bool is_borne_out(const JudgedRatio& row, Verdict verdict, double tolerance, boo
     return confirmed && (span.low > 1 + tolerance / 2 ||
                          excess_of_stalls(row, row.rounds) > 2 * stall_allowance);
   }
-  const bool unchanged = by_sample && std::abs(row.estimate.value - 1) <= tolerance / 2;
-  return span.high <= 1 + 2 * tolerance && (confirmed || unchanged);
+  if (confirmed) return span.high <= 1 + 2 * tolerance;
+  // A few pairs do not show how far pairs differ, so their range has to leave room for that.
+  return by_sample && std::abs(row.estimate.value - 1) <= tolerance / 2 &&
+         span.high <= 1 + 1.5 * tolerance;
 }
 
 // Whether more rounds in the newest pair, which cost far less than a fresh one, could tell more.

@@ -75,6 +75,12 @@ TEST(Pairs, OnePairIsBelievedOnlyIfItShowsNoChange) {
   }
 }
 
+TEST(Pairs, FewPairsHaveToRuleOutMoreThanManyDo) {
+  EXPECT_EQ(paired_verdict(at_levels({1.025, 1, 1})), Verdict::pass);
+  EXPECT_EQ(paired_verdict(at_levels({1.035, 1, 1})), Verdict::inconclusive);
+  EXPECT_EQ(paired_verdict(all_at(1, 6, at_levels({1.035}))), Verdict::pass);
+}
+
 TEST(Pairs, PairsThatDisagreeWidelyDecideNothing) {
   EXPECT_EQ(paired_verdict(at_levels({1.1, 0.9, 1.2, 1.1, 0.95, 1.1, 1.3})), Verdict::inconclusive);
   EXPECT_EQ(paired_verdict(at_levels({1.3, 0.9, 1.2, 1, 0.95, 1, 0.8})), Verdict::inconclusive);
@@ -144,7 +150,7 @@ TEST(Pairs, RoundsGoOnOnlyWhileTheyCouldDecideTheArm) {
   EXPECT_TRUE(wants_more(1, 0.1));
   EXPECT_TRUE(wants_more(0.95, 0.1));
   // It passes, only a fresh pair can tell, and it is plainly slower or faster in this pair.
-  EXPECT_FALSE(wants_more(1, 0.03));
+  EXPECT_FALSE(wants_more(1, 0.025));
   EXPECT_FALSE(wants_more(1.015, 0.01));
   EXPECT_FALSE(wants_more(1.2, 0.1));
   EXPECT_FALSE(wants_more(0.8, 0.1));
@@ -166,7 +172,7 @@ TEST(Pairs, ARowSaysWhatItCouldMiss) {
     return with_rows(attempt).ratios.at(0).could_miss.value();
   };
   EXPECT_NEAR(could_miss(at_levels({1})), 0.02, 1e-9);
-  EXPECT_NEAR(could_miss(at_levels({1.035, 1, 1})), 0.035, 1e-9);
+  EXPECT_NEAR(could_miss(at_levels({1.035, 1, 1, 1, 1, 1, 1})), 0.035, 1e-9);
 }
 
 TEST(Pairs, AnArmOfOneSideIsNamed) {
