@@ -13,7 +13,7 @@
 namespace umgate {
 namespace {
 
-void add_samples(const Attempt& attempt, JudgedArm Measurement::* which,
+void add_samples(const Attempt& attempt, JudgedArm Measurement::*which,
                  std::vector<Measurement>& all) {
   const std::string name = attempt.scenario.name + ":" + (all.front().*which).name;
   for (const Sample& sample : attempt.samples) {

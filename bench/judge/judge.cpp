@@ -263,8 +263,8 @@ std::vector<std::string> Judge::arms_for_next_pair(const Attempt& attempt) const
   return arms;
 }
 
-NextStep Judge::next_step(const Attempt& attempt) const {
-  if (wants_another_pair(attempt)) return {NextStep::confirm};
+NextStep Judge::next_step(const Attempt& attempt, bool patient) const {
+  if (wants_another_pair(attempt, patient)) return {NextStep::confirm};
   const auto ratios = ratios_of(attempt);
   const auto open = std::ranges::max_element(ratios, {}, &JudgedRatio::remedy);
   if (open == ratios.end() || open->remedy == Remedy::none) return {};

@@ -70,7 +70,8 @@ class Judge {
   /// The arms that a fresh pair of processes has to sample, since the others are decided.
   [[nodiscard]] std::vector<std::string> arms_for_next_pair(const Attempt& attempt) const;
 
-  [[nodiscard]] NextStep next_step(const Attempt& attempt) const;
+  /// `patient` is whether there is time for more pairs of processes than a failure needs.
+  [[nodiscard]] NextStep next_step(const Attempt& attempt, bool patient = true) const;
 
   /// The bounds for a GPU today. `--gpu` and `--machine` fill in what `facts` lacks.
   [[nodiscard]] Bounds bounds_for(Facts facts, bool simulated) const;

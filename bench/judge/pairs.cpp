@@ -289,14 +289,14 @@ std::vector<std::string> undecided_arms(const Attempt& attempt) {
   return arms;
 }
 
-bool wants_another_pair(const Attempt& attempt) {
+bool wants_another_pair(const Attempt& attempt, bool patient) {
   if (attempt.status != Status::complete) return false;
   Verdict verdict = Verdict::not_measured;
   for (const auto& row : paired_rows(attempt, false)) verdict = combined(verdict, row.verdict);
   if (verdict != Verdict::inconclusive) return false;
   // A disturbed pair cannot show a miss, so more of them would hardly decide anything.
   const bool calm = attempt.processes.back().disturbances.empty();
-  return attempt.processes.size() < (calm ? most_pairs : confirming_pairs);
+  return attempt.processes.size() < (calm && patient ? most_pairs : confirming_pairs);
 }
 
 Bounds for_taking_turns(Bounds bounds, const Facts& facts) {

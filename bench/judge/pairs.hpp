@@ -23,8 +23,9 @@ bool wants_more_turns(const Attempt& so_far, const std::string& name);
 /// The arms whose rows neither pass nor fail.
 std::vector<std::string> undecided_arms(const Attempt& attempt);
 
-/// Whether a fresh pair could still change the attempt's verdict.
-bool wants_another_pair(const Attempt& attempt);
+/// Whether a fresh pair could still change the attempt's verdict. Unless it is `patient`, that ends
+/// with the pairs that a failure needs.
+bool wants_another_pair(const Attempt& attempt, bool patient = true);
 
 /// Sets baselines aside if `facts` name another side. They were measured by a process that never
 /// had to wake up or win the GPU back, so they are not the same work.

@@ -268,7 +268,7 @@ class Runner::RunInProgress {
     const bool compared =
         attempt.status == Status::complete && attempt.against && !attempt.against->samples.empty();
     if (compared && attempt.processes.size() < options_->least_pairs) return {NextStep::confirm};
-    return runner_->judge_->next_step(attempt);
+    return runner_->judge_->next_step(attempt, platform::now() - start_ < options_->patience);
   }
 
   [[nodiscard]] bool is_hung() const { return timeouts_in(run_->path) >= most_timeouts; }
@@ -277,6 +277,7 @@ class Runner::RunInProgress {
   const RunOptions* options_;
   Run* run_;
   std::string progress_;
+  double start_ = platform::now();
   // What is known of the machine so far. Its facts are empty until a process has read them.
   Inspection machine_;
   std::optional<OtherProgram> other_;

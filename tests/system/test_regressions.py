@@ -7,6 +7,7 @@ import pytest
 from harness import SMALL, SOURCE, Outcome, Sandbox, catalog, shipped_bounds_at
 
 RECORDED = SOURCE / "examples" / "h100-drivers"
+LIBRARIES = SOURCE / "examples" / "h200-libraries"
 Times = dict[str, float]
 
 
@@ -32,7 +33,6 @@ def rows(evidence: str | None = None) -> list[Row]:
 # By the row's source: what sets the broken machine apart from a healthy T4.
 SIMULATED = {
     "eth-cscs/cscs-docs#410, open-mpi/ompi#14337": {"sim_fault": "slow-pointer-query:2"},
-    "NVIDIA/nccl#2177, NVIDIA/cudf#23674": {"sim_fault": "slow-engine:18.6"},
     "NVIDIA/nccl#1932": {"sim_fault": "slow-batch:2"},
     "NVIDIA/cccl#1672": {"sim_fault": "slow-within:1.3"},
     "NVIDIA/cuCollections#777": {"sim_fault": "slow-threads:2"},
@@ -114,8 +114,18 @@ def test_typed(box: Sandbox, row: Row) -> None:
     assert_caught(row, box.umgate("check", after, *options))
 
 
-def test_recorded(box: Sandbox) -> None:
-    (row,) = rows("Hardware")
+@pytest.mark.parametrize("row", rows("Hardware"), ids=lambda row: row.source)
+def test_hardware(box: Sandbox, row: Row) -> None:
+    calibrated = ("--thresholds", LIBRARIES / "calibration.toml", "--format", "json")
+    assert (row.calibration, box.umgate("check", LIBRARIES / "595").code) == ("Yes", 0)
+    assert box.umgate("check", LIBRARIES / "580", *calibrated).code == 0
+    judged = box.umgate("check", LIBRARIES / "595", *calibrated)
+    assert_caught(row, judged)
+    assert {cause["name"] for cause in judged.json["runs"][0]["causes"]} == {"calls", "copying"}
+
+
+def test_runs_that_do_not_name_their_library_show_the_pointer_query_too(box: Sandbox) -> None:
+    row = rows("Hardware")[0]
     before, after = sorted(RECORDED.glob("580/*")), sorted(RECORDED.glob("595/*"))
     assert (row.calibration, box.umgate("check", after[0]).code) == ("Yes", 0)
     assert box.umgate("calibrate", *before, "--output", "c.toml").code == 0

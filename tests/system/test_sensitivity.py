@@ -92,6 +92,7 @@ CALIBRATED = [
     ("discard", "t4", "slow-prefetch:1.3", "output-prefetched/output-discarded"),
     ("oversubscription", "t4", "slow-fault:1.3", "sweep-evicting/sweep-fitting"),
     ("latency", "t4", "slow-wake:2", "small-in/chase-device small-out/chase-device"),
+    ("copies", "h100", "slow-engine:18.6", "engine-within/copy-within"),
     ("memory-pool", "t4", "slow-pool-growth:1.3", "pool-released/device-malloc"),
     ("peer-access", "dual-gpu", "slow-peer:1.3", "peer-copy/staged-copy chase-peer/chase-local"),
     ("peer-migration", "dual-gpu", "advice-ignored", "both-migrating/both-duplicated"),

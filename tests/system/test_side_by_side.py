@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import SIM, Outcome, Sandbox, ctest, gate_tree, read_trace
+from harness import SIM, SOURCE, Outcome, Sandbox, ctest, gate_tree, read_trace
 
 TINY = {"size": "64KiB", "CUDA_VISIBLE_DEVICES": "0,1"}
 ROW = "link:pinned-in"
@@ -118,6 +118,14 @@ def test_a_broken_limit_is_confirmed_though_its_arms_pass(box: Sandbox) -> None:
     entries = json.loads((box.latest / "pageable.json").read_text())["benchmarks"]
     later = {entry["name"].split(":")[-1] for entry in entries if entry["process"] > 0}
     assert later == {"pageable-in", "pinned-in"}
+
+
+def test_patience_ends_a_comparison_that_noise_leaves_open(box: Sandbox) -> None:
+    noisy = {"sim_fault": "noisy:0.2", "max_time": 0, "host_tolerance": "0.1%", "tolerance": "0.1%"}
+    program = other(box, fault="noisy:0.2")
+    for patience, pairs in ((0, 7), (180, 23)):
+        run = against(box, program, "async-copy", patience=patience, **noisy)
+        assert (run.code, len(stored(box, "async-copy")["processes"])) == (4, pairs), run.text
 
 
 def test_options_set_how_sharp_it_is(box: Sandbox) -> None:
@@ -400,6 +408,16 @@ def test_only_a_run_with_another_side_has_format_3(box: Sandbox) -> None:
     assert stored(box, "pageable")["format"] == 2
     against(box, other(box), "pageable")
     assert stored(box, "pageable")["format"] == 3
+
+
+def test_a_real_run_whose_arms_stopped_at_different_times_keeps_its_verdict(box: Sandbox) -> None:
+    run = box.umgate("check", SOURCE / "examples" / "h200-toolkits", "--format", "json")
+    rows = {row["id"]: row["verdict"] for row in run.json["ratios"]}
+    assert run.code == 1
+    assert [name for name, verdict in rows.items() if verdict == "fail"] == [
+        "pointer-kinds:pinned-query"
+    ]
+    assert rows["pinned-query/device-query"] == rows["pointer-kinds:pageable-attribute"] == "pass"
 
 
 def test_results_of_format_3_open_whole(box: Sandbox) -> None:

@@ -52,7 +52,8 @@ Verdict settle_pairs(double change, double noise, std::mt19937& random) {
   Attempt attempt = paired_attempt();
   do {
     const double level = change * std::exp(deviation(random));
-    add_pair(attempt, [&](std::size_t) { return level * std::exp(deviation(random) / 2); }, 30);
+    add_pair(
+        attempt, [&](std::size_t) { return level * std::exp(deviation(random) / 2); }, 30);
   } while (wants_another_pair(attempt));
   return paired_verdict(attempt);
 }
@@ -130,7 +131,8 @@ TEST(Pairs, StallsThatTheMedianHidesFail) {
   EXPECT_TRUE(wants_more_turns(brief, "arm"));
   for (const std::size_t rounds : {10, 50}) {
     Attempt once = paired_attempt();
-    add_pair(once, [](std::size_t round) { return round == 3 ? 3 : 1; }, rounds);
+    add_pair(
+        once, [](std::size_t round) { return round == 3 ? 3 : 1; }, rounds);
     EXPECT_EQ(wants_more_turns(once, "arm"), rounds == 10);
   }
   Attempt attempt = paired_attempt();
