@@ -1,8 +1,6 @@
 #pragma once
 
-// Judges each arm against itself on the other side of `--against`. What noise is left when two
-// processes take turns belongs to the processes, such as where their memory landed. So the unit of
-// evidence is a pair of processes, and its level is the median of its rounds' quotients.
+// Judges each arm against itself on the other side of `--against`, by the rule of pair_rule.hpp.
 
 #include <string>
 #include <vector>
