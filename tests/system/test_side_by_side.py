@@ -121,11 +121,11 @@ def test_a_broken_limit_is_confirmed_though_its_arms_pass(box: Sandbox) -> None:
 
 
 def test_patience_ends_a_comparison_that_noise_leaves_open(box: Sandbox) -> None:
-    noisy = {"sim_fault": "noisy:0.2", "max_time": 0, "host_tolerance": "0.1%", "tolerance": "0.1%"}
-    program = other(box, fault="noisy:0.2")
+    # The other side's processes are faster and slower than this side's by turns.
+    program = other(box, "(($(wc -l <pids) % 2)) && UMGATE_SIM_FAULT=slow-staging:2")
     for patience, pairs in ((0, 7), (180, 23)):
-        run = against(box, program, "async-copy", patience=patience, **noisy)
-        assert (run.code, len(stored(box, "async-copy")["processes"])) == (4, pairs), run.text
+        run = against(box, program, "pageable", patience=patience, sim_fault="slow-staging:1.5")
+        assert (run.code, len(stored(box, "pageable")["processes"])) == (4, pairs), run.text
 
 
 def test_options_set_how_sharp_it_is(box: Sandbox) -> None:
