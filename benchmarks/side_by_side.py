@@ -12,15 +12,19 @@ import shlex
 import subprocess
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 GROUPS = ("transfer", "addressing")
+WORKS = ("kernel", "copy")
 
-# The tolerance at which each share of extra work is looked for. The first is the default.
-TOLERANCES = {0.03: 0.02, 0.02: 0.01, 0.01: 0.005}
+# The tolerance at which each share of extra work is looked for. The first is the default, and
+# the last shows whether the tightest raises false alarms.
+TOLERANCES = {0.03: 0.02, 0.02: 0.01, 0.01: 0.005, 0.0: 0.005}
 
 
 @dataclass
@@ -85,35 +89,49 @@ class Bench:
         path.chmod(0o755)
         return path
 
+    def repeat(self, count: int, measure: Callable[[int], list[Trial]]) -> list[Trial]:
+        """Calls `measure` with the number of trials so far, until they or the time are spent.
+
+        No trial is cut short, since those that end early are the easy ones.
+        """
+        trials: list[Trial] = []
+        end = time.perf_counter() + self.options.seconds
+        while len(trials) < count and time.perf_counter() < end:
+            trials += measure(len(trials))
+        return trials
+
     def unchanged(self) -> None:
         plain: list[Trial] = []
-        paired: list[Trial] = []
-        end = time.perf_counter() + self.options.seconds
-        while len(paired) < self.options.runs and time.perf_counter() < end:
+
+        def measure(done: int) -> list[Trial]:
             # A few are enough to tell what a plain run costs.
-            if len(plain) < 3:
+            if done < 3:
                 plain.append(self.trial("plain", *GROUPS))
-            paired.append(self.trial("unchanged", *GROUPS, "--against", self.umgate))
+            return [self.trial("unchanged", *GROUPS, "--against", self.umgate)]
+
+        paired = self.repeat(self.options.runs, measure)
         cost = median(t.seconds for t in paired) / median(t.seconds for t in plain)
         print_row("A plain run", plain)
         print_row("Against itself", paired, f"{cost:.1f} times a plain run")
 
-    def slowdown(self) -> None:
-        """Each trial is one size of a sweep, so the trials share the cost of starting CUDA."""
+    def sweep(self, work: str, loss: float, done: int) -> list[Trial]:
+        """Each trial is one size, so a sweep's trials share the cost of starting CUDA."""
         program = self.umgate.with_name("umgate-slowdown")
-        usual = self.wrapper(program, "EXTRA_WORK=0")
-        sizes = ",".join(f"{64 + trial}MiB" for trial in range(self.options.trials))
+        trials = range(done, min(done + self.options.sweep, self.options.trials))
+        sizes = ",".join(f"{64 + trial}MiB" for trial in trials)
+        words = (f"longer-{work}", "--against", self.wrapper(program, "EXTRA_WORK=0"))
+        options = ("--size", sizes, "--tolerance", TOLERANCES[loss])
+        report, seconds = self.run(f"{work}-{loss}", program, *words, *options, EXTRA_WORK=loss)
+        return [
+            Trial(row["verdict"], [], seconds / len(trials))
+            for row in report["ratios"]
+            if row["id"].endswith(f":longer-{work}")
+        ]
+
+    def slowdown(self) -> None:
         for loss in self.options.losses:
-            for work in ("kernel", "copy"):
-                words = (f"longer-{work}", "--against", usual, "--size", sizes)
-                tolerance = ("--tolerance", TOLERANCES[loss])
-                part = f"{work}-{loss}"
-                report, seconds = self.run(part, program, *words, *tolerance, EXTRA_WORK=loss)
-                trials = [
-                    Trial(row["verdict"], [], seconds / self.options.trials)
-                    for row in report["ratios"]
-                    if row["id"].endswith(f":longer-{work}")
-                ]
+            for work in self.options.works:
+                trials = self.repeat(self.options.trials, partial(self.sweep, work, loss))
                 remark = f"tolerance {TOLERANCES[loss]:.1%}"
                 print_row(f"A {work} with {loss:.0%} more work", trials, remark)
 
@@ -133,9 +151,11 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--library", type=Path, help="a folder with another driver's libcuda.so.1")
     parser.add_argument("--runs", type=int, default=60, help="runs with nothing changed")
-    parser.add_argument("--seconds", type=float, default=3600, help="start no such run after this")
+    parser.add_argument("--seconds", type=float, default=3600, help="a row starts no run after this")
     parser.add_argument("--losses", nargs="+", type=float, choices=TOLERANCES, default=TOLERANCES)
     parser.add_argument("--trials", type=int, default=20, help="trials for each loss")
+    parser.add_argument("--sweep", type=int, default=5, help="trials that share their processes")
+    parser.add_argument("--works", nargs="+", choices=WORKS, default=WORKS)
     options = parser.parse_args()
     if "library" in options.parts and not options.library:
         parser.error("give --library FOLDER, or leave that out of --parts")
