@@ -133,4 +133,12 @@ bool decide_by_pairs(JudgedRatio& row, std::vector<Measurement> seen, const Atte
   return wants_rounds(row, seen.back().rounds, tolerance);
 }
 
+// Code on the CPU can be slow for the whole life of one process: pointer queries have taken half as
+// long again. Such a baseline hides a loss of the same size, which only a second pair can show.
+bool wants_fresh_pair(const JudgedRatio& row) {
+  constexpr std::array may_be_code = {Part::calls, Part::host, Part::allocation, Part::other};
+  return row.verdict == Verdict::inconclusive ||
+         (row.pairs == 1U && std::ranges::count(may_be_code, row.numerator.part) > 0);
+}
+
 }  // namespace umgate

@@ -25,4 +25,7 @@ inline constexpr std::size_t most_pairs = confirming_pairs + 4 * pairs_per_excep
 bool decide_by_pairs(JudgedRatio& row, std::vector<Measurement> seen, const Attempt& attempt,
                      const std::string& baseline);
 
+/// Whether the arm of a row from `decide_by_pairs` has to be sampled by a fresh pair.
+bool wants_fresh_pair(const JudgedRatio& row);
+
 }  // namespace umgate

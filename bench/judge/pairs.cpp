@@ -157,16 +157,18 @@ bool wants_more_turns(const Attempt& so_far, const std::string& name) {
 std::vector<std::string> undecided_arms(const Attempt& attempt) {
   std::vector<std::string> arms;
   for (const JudgedRatio& row : paired_rows(attempt, false)) {
-    if (row.verdict == Verdict::inconclusive) arms.push_back(row.numerator.name);
+    if (wants_fresh_pair(row)) arms.push_back(row.numerator.name);
   }
   return arms;
 }
 
 bool wants_another_pair(const Attempt& attempt, bool patient) {
   if (attempt.status != Status::complete) return false;
-  Verdict verdict = Verdict::not_measured;
-  for (const auto& row : paired_rows(attempt, false)) verdict = combined(verdict, row.verdict);
-  if (verdict != Verdict::inconclusive) return false;
+  const auto rows = paired_rows(attempt, false);
+  if (std::ranges::count(rows, Verdict::fail, &JudgedRatio::verdict) > 0 ||
+      std::ranges::none_of(rows, wants_fresh_pair)) {
+    return false;
+  }
   // A disturbed pair cannot show a miss, so more of them would hardly decide anything.
   const bool calm = attempt.processes.back().disturbances.empty();
   return attempt.processes.size() < (calm && patient ? most_pairs : confirming_pairs);

@@ -18,7 +18,7 @@ void add_paired_rows(const Attempt& attempt, bool strict, JudgedScenario& judged
 /// Whether more rounds in the newest pair could decide the arm of this name.
 bool wants_more_turns(const Attempt& so_far, const std::string& name);
 
-/// The arms whose rows neither pass nor fail.
+/// The arms that a fresh pair has to sample.
 std::vector<std::string> undecided_arms(const Attempt& attempt);
 
 /// Whether a fresh pair could still change the attempt's verdict. Unless it is `patient`, that ends

@@ -128,6 +128,16 @@ def test_patience_ends_a_comparison_that_noise_leaves_open(box: Sandbox) -> None
         assert (run.code, len(stored(box, "pageable")["processes"])) == (4, pairs), run.text
 
 
+def test_a_baseline_process_that_is_slow_by_itself_hides_no_loss(box: Sandbox) -> None:
+    # The first of these only finds out whether the other side can take turns.
+    first_pair = "echo $1 >>commands; (($(grep -c measure commands) == 2))"
+    fault = "slow-pointer-query:1.3"
+    program = other(box, f"{first_pair} && UMGATE_SIM_FAULT={fault}")
+    run = against(box, program, "pointer-kinds", sim_fault=fault, patience=180)
+    assert (run.code, run.ratio("pointer-kinds:pageable-query")["verdict"]) == (1, "fail"), run.text
+    assert len(stored(box, "pointer-kinds")["processes"]) == 11
+
+
 def test_options_set_how_sharp_it_is(box: Sandbox) -> None:
     program = other(box)
     loose = against(box, program, "link", "--tolerance", "20%", sim_fault="slow-link:1.04", pairs=2)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <random>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -73,6 +74,19 @@ TEST(Pairs, OnePairIsBelievedOnlyIfItShowsNoChange) {
     EXPECT_TRUE(wants_another_pair(all_at(level, 6)));
     EXPECT_EQ(paired_verdict(all_at(level, 7)), verdict);
     EXPECT_FALSE(wants_another_pair(all_at(level, 7)));
+  }
+}
+
+TEST(Pairs, ABaselineThatIsSlowByItselfHidesNoLossInCodeOnTheCpu) {
+  for (const Part part : {Part::calls, Part::host, Part::allocation, Part::other}) {
+    for (const auto& [level, verdict, pairs] :
+         {std::tuple(1.0, Verdict::pass, 2U), {1.3, Verdict::fail, 11U}}) {
+      Attempt attempt = at_levels({1}, paired_attempt(part));
+      EXPECT_EQ(undecided_arms(attempt), std::vector<std::string>{"arm"});
+      while (wants_another_pair(attempt)) attempt = at_levels({level}, attempt);
+      EXPECT_EQ(paired_verdict(attempt), verdict);
+      EXPECT_EQ(attempt.processes.size(), pairs);
+    }
   }
 }
 
