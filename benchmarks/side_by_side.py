@@ -151,7 +151,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--library", type=Path, help="a folder with another driver's libcuda.so.1")
     parser.add_argument("--runs", type=int, default=60, help="runs with nothing changed")
-    parser.add_argument("--seconds", type=float, default=3600, help="a row starts no run after this")
+    parser.add_argument("--seconds", type=float, default=3600, help="no row starts a run later")
     parser.add_argument("--losses", nargs="+", type=float, choices=TOLERANCES, default=TOLERANCES)
     parser.add_argument("--trials", type=int, default=20, help="trials for each loss")
     parser.add_argument("--sweep", type=int, default=5, help="trials that share their processes")
